@@ -1,0 +1,1 @@
+"""Time-series analysis and forecasting as DuckDB SQL functions."""

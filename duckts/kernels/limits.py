@@ -1,0 +1,14 @@
+"""The limits on a call, each set above real use. docs/limits.md lists them."""
+
+MAX_GRID = 50_000_000  # steps in one series, absent ones included
+MAX_HORIZON = 100_000
+MAX_LAGS = 1_000_000
+MAX_PERIOD = 1_000_000
+MAX_SEASONS = 8
+MAX_FOLDS = 10_000
+MAX_REGRESSORS = 200
+MAX_MODELS = 100
+MAX_QUANTILES = 1_000
+MAX_MODEL_LENGTH = 10_000  # characters of model notation
+MAX_MODEL_DEPTH = 16
+MAX_FROZEN_LENGTH = 10_000_000

@@ -1,0 +1,27 @@
+"""Numba's dispatcher, set up for kernels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from numba.core.registry import CPUDispatcher
+from numba.core.types.misc import unliteral
+
+from duckts.kernels.runtime.cache import KernelCache
+
+_OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+class KernelDispatcher(CPUDispatcher):
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        # Numba would compile a callee again for each constant that is passed to it.
+        return super().get_call_template(tuple(unliteral(arg) for arg in args), kws)
+
+
+def dispatcher(function: Callable[..., Any], **options: Any) -> KernelDispatcher:
+    # Stated, because a callee otherwise inherits these from whichever caller compiles it first.
+    options = _OPTIONS | {"_nrt": True, "fastmath": False, "forceinline": False} | options
+    made = KernelDispatcher(function, targetoptions=dict(options))
+    made._cache = KernelCache(function, options)
+    return made

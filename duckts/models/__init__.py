@@ -1,0 +1,1 @@
+"""Models: fit a batch of series, then give forecasts, residuals and a report."""

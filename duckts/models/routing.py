@@ -1,0 +1,101 @@
+"""One fit made of several, each of some of the batch's series."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from duckts.kernels.runtime import Floats, Ints, Remarks, Texts
+from duckts.models.contract import Coefficient, Estimates, Fit, Future, History, Report
+from duckts.models.distributions import Distribution
+
+_FIGURES = ("sigma2", "log_lik", "parameters", "n", "residual_df", "period")
+
+
+class Routed(Fit):
+    """`routes` pairs series with their fit. A series on no route must be failed in `remarks`."""
+
+    def __init__(
+        self, history: History, routes: Sequence[tuple[Ints, Fit]], remarks: Remarks | None = None
+    ) -> None:
+        self.history, self.routes = history, routes
+        self.remarks = Remarks(len(history)) if remarks is None else remarks
+        for series, fit in routes:
+            self.remarks.absorb(fit.remarks, series)
+
+    def selected(self) -> Texts:
+        selected = np.full(len(self.history), "", object)
+        for series, fit in self.routes:
+            selected[series] = fit.selected()
+        return selected
+
+    def forecast(self, future: Future) -> Distribution:
+        parts = [(series, fit.forecast(future.take(series))) for series, fit in self.routes]
+        return _RoutedDistribution((len(self.history), future.horizon), parts)
+
+    def fitted(self) -> Floats:
+        return self._by_time((series, fit.fitted()) for series, fit in self.routes)
+
+    def innovations(self) -> Floats:
+        return self._by_time((series, fit.innovations()) for series, fit in self.routes)
+
+    def report(self) -> Report:
+        size = (len(self.history),)
+        reports = [(series, fit.report()) for series, fit in self.routes]
+        coefficients = [
+            Coefficient(c.term, _gather(size, [(series, c.estimate)]), _gather(size, [(series, c.std_error)]))
+            for series, report in reports
+            for c in report.coefficients
+        ]
+        figures = {name: _gather(size, [(s, getattr(r, name)) for s, r in reports]) for name in _FIGURES}
+        details = {
+            name: _gather_detail(size[0], [(s, r.details[name]) for s, r in reports if name in r.details])
+            for name in {name for _, report in reports for name in report.details}
+        }
+        return Report(coefficients, **figures, details=details)
+
+    def estimates(self) -> list[Estimates]:
+        estimates: list[Estimates] = [{} for _ in range(len(self.history))]
+        for series, fit in self.routes:
+            for index, found in zip(series, fit.estimates(), strict=True):
+                estimates[index] = found
+        return estimates
+
+    def _by_time(self, parts: Iterable[tuple[Ints, Floats]]) -> Floats:
+        y = self.history.y
+        return _gather(y.flat.shape, ((y.locate(s, 0, y.lengths[s]).flat, values) for s, values in parts))
+
+
+@dataclass(frozen=True)
+class _RoutedDistribution(Distribution):
+    shape: tuple[int, int]
+    parts: Sequence[tuple[Ints, Distribution]]
+
+    def mean(self) -> Floats:
+        return _gather(self.shape, ((series, part.mean()) for series, part in self.parts))
+
+    def std_dev(self) -> Floats:
+        return _gather(self.shape, ((series, part.std_dev()) for series, part in self.parts))
+
+    def quantile(self, probability: float) -> Floats:
+        return _gather(self.shape, ((series, part.quantile(probability)) for series, part in self.parts))
+
+
+def _gather(shape: tuple[int, ...], parts: Iterable[tuple[Ints, Floats]]) -> Floats:
+    whole = np.full(shape, np.nan)
+    for where, values in parts:
+        whole[where] = values
+    return whole
+
+
+def _gather_detail(size: int, parts: Sequence[tuple[Ints, NDArray[Any]]]) -> NDArray[Any]:
+    width = map(max, zip(*(values.shape[1:] for _, values in parts), strict=True))
+    whole = np.full((size, *width), np.nan, np.result_type(float, *(values.dtype for _, values in parts)))
+    for series, values in parts:
+        corner: Any = (series, *map(slice, values.shape[1:]))
+        whole[corner] = values
+    return whole

@@ -1,0 +1,1 @@
+"""Turns declarations into macros and Arrow UDFs, and runs them."""

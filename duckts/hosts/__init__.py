@@ -1,0 +1,1 @@
+"""Puts the functions into the programs that run DuckDB."""

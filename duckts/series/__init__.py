@@ -1,0 +1,1 @@
+"""Rows in any order become batches of series on a calendar grid."""

@@ -84,7 +84,7 @@ def _lagged_sums(a: Ragged, b: Ragged, counts: Ints, first_lag: int) -> Ragged:
     sums = Ragged.empty(counts)
     direct = counts <= _MOST_DIRECT_LAGS
     for_each_series(_sum_directly, a, b, first_lag, Each(direct), sums)
-    for series in np.flatnonzero(~direct):
+    for series in np.flatnonzero(~direct).tolist():
         sums[series][:] = _sum_by_fft(a[series], None if a is b else b[series], first_lag, counts[series])
     return sums
 

@@ -1,0 +1,42 @@
+"""How many differences a series needs, by the rules of feasts and fable. Gaps keep their places."""
+
+import numpy as np
+
+from duckts.kernels.kpss import LEVEL_CRITICAL, USUAL_LAGS, kpss
+from duckts.kernels.magnitude import magnitude
+from duckts.kernels.runtime import Floats, kernel
+from duckts.kernels.strength import seasonal_strength
+
+STRONG_SEASON = 0.64
+_KPSS_AT_5_PERCENT = LEVEL_CRITICAL[1]
+
+
+@kernel
+def nsdiffs(y: Floats, period: int, most: int) -> int:
+    """Seasonal differences until the season is no longer strong. fable allows 1, feasts 2."""
+    for taken in range(most):
+        if not seasonal_strength(y, period) >= STRONG_SEASON:
+            return taken
+        y = _differenced(y, period)
+    return most
+
+
+@kernel
+def ndiffs(y: Floats, period: int, seasonal_differences: int, most: int) -> int:
+    """First differences, after the given seasonal ones, until KPSS accepts a steady level at 5%."""
+    unit = magnitude(y)
+    for _ in range(seasonal_differences):
+        y = _differenced(y, period)
+    for taken in range(most):
+        if not kpss(y, False, USUAL_LAGS, unit) > _KPSS_AT_5_PERCENT:
+            return taken
+        y = _differenced(y, 1)
+    return most
+
+
+@kernel
+def _differenced(y: Floats, lag: int) -> Floats:
+    changes = np.empty(max(y.size - lag, 0))
+    for t in range(changes.size):
+        changes[t] = y[t + lag] - y[t]
+    return changes

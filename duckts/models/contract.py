@@ -27,6 +27,8 @@ class History:
     regressor_names: tuple[str, ...]
     calendar_index: Ints  # (calendar_index + t) % period is the season of y[t], January being 0
     elapsed: Ints  # steps from the origin of time terms to y[0]: 0, except under a frozen fit
+    # Under a log or a power, other units shift `y`. An automatic choice must then not depend on where 0 is.
+    zero_is_arbitrary: bool = False
 
     @staticmethod
     def plain(y: Ragged, periods: tuple[float, ...] = ()) -> History:
@@ -42,6 +44,12 @@ class History:
 
     def with_values(self, flat: Floats) -> History:
         return replace(self, y=self.y.like(flat))
+
+    def with_regressors(self, columns: Sequence[int]) -> History:
+        """Only these of the regressors, in this order."""
+        regressors = self.regressors.like(self.regressors.flat.take(columns, axis=1))
+        names = tuple(self.regressor_names[column] for column in columns)
+        return replace(self, regressors=regressors, regressor_names=names)
 
     def take(self, series: Ints) -> History:
         return replace(
@@ -66,6 +74,9 @@ class Future:
     @property
     def horizon(self) -> int:
         return self.regressors.shape[1]
+
+    def with_regressors(self, columns: Sequence[int]) -> Future:
+        return Future(self.regressors.take(columns, axis=2))
 
     def take(self, series: Ints) -> Future:
         return Future(self.regressors[series])
@@ -131,6 +142,11 @@ class Model(ABC):
 
     @property
     def takes_regressors(self) -> bool:
+        return False
+
+    @property
+    def needs_season(self) -> bool:
+        """Whether it names a seasonal part. Inside `stl`, any other model is given no periods."""
         return False
 
     @property

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,6 +68,16 @@ class Routed(Fit):
     def _by_time(self, parts: Iterable[tuple[Ints, Floats]]) -> Floats:
         y = self.history.y
         return _gather(y.flat.shape, ((y.locate(s, 0, y.lengths[s]).flat, values) for s, values in parts))
+
+
+def fit_sound(history: History, remarks: Remarks, fit: Callable[[Ints, History], Fit]) -> Fit:
+    """`fit(series, their history)` for the series that `remarks` has not failed, with those remarks added."""
+    sound = np.flatnonzero(~remarks.failed)
+    if len(sound) < len(history):
+        return Routed(history, [(sound, fit(sound, history.take(sound)))] if len(sound) else [], remarks)
+    whole = fit(sound, history)
+    whole.remarks.absorb(remarks)
+    return whole
 
 
 @dataclass(frozen=True)

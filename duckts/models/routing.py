@@ -34,8 +34,23 @@ class Routed(Fit):
         return selected
 
     def forecast(self, future: Future) -> Distribution:
-        parts = [(series, fit.forecast(future.take(series))) for series, fit in self.routes]
-        return _RoutedDistribution((len(self.history), future.horizon), parts)
+        parts = [
+            (series, fit.forecast(self.future_of(fit, future.take(series)))) for series, fit in self.routes
+        ]
+        return (
+            parts[0][1]
+            if self._is_direct
+            else _RoutedDistribution((len(self.history), future.horizon), parts)
+        )
+
+    def future_of(self, fit: Fit, future: Future) -> Future:
+        """The future as one route's fit takes it."""
+        return future
+
+    @property
+    def _is_direct(self) -> bool:
+        """Whether one route has every series, in order."""
+        return len(self.routes) == 1 and np.array_equal(self.routes[0][0], np.arange(len(self.history)))
 
     def fitted(self) -> Floats:
         return self._by_time((series, fit.fitted()) for series, fit in self.routes)
@@ -66,6 +81,8 @@ class Routed(Fit):
         return estimates
 
     def _by_time(self, parts: Iterable[tuple[Ints, Floats]]) -> Floats:
+        if self._is_direct:
+            return next(iter(parts))[1]
         y = self.history.y
         return _gather(y.flat.shape, ((y.locate(s, 0, y.lengths[s]).flat, values) for s, values in parts))
 

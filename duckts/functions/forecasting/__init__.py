@@ -1,0 +1,1 @@
+"""The functions that take a model."""

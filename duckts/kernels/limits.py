@@ -12,3 +12,7 @@ MAX_QUANTILES = 1_000
 MAX_MODEL_LENGTH = 10_000  # characters of model notation
 MAX_MODEL_DEPTH = 16
 MAX_FROZEN_LENGTH = 10_000_000
+MAX_PACF_LAGS = 50_000  # the recursion's work grows as their square
+MAX_ADF_LAGS = 1_000
+MAX_DIFFERENCES = 100
+MAX_ARMA_COEFFICIENTS = 1_000  # in each list given to ts_arma_acf and ts_arma_roots

@@ -19,7 +19,7 @@ from duckts.kernels.runtime import (
 )
 from duckts.kernels.vectors import dot, standardise
 
-_MOST_DIRECT_LAGS = 512  # past this an FFT is quicker
+MOST_DIRECT_LAGS = 512  # past this an FFT is quicker
 _CACHED_POINTS = 2048
 
 
@@ -82,10 +82,11 @@ def _presence(values: Ragged) -> Ragged:
 
 def _lagged_sums(a: Ragged, b: Ragged, counts: Ints, first_lag: int) -> Ragged:
     sums = Ragged.empty(counts)
-    direct = counts <= _MOST_DIRECT_LAGS
+    direct = counts <= MOST_DIRECT_LAGS
     for_each_series(_sum_directly, a, b, first_lag, Each(direct), sums)
     for series in np.flatnonzero(~direct).tolist():
-        sums[series][:] = _sum_by_fft(a[series], None if a is b else b[series], first_lag, counts[series])
+        later = a[series]
+        sums[series][:] = lagged_sums_by_fft(later, later if a is b else b[series], first_lag, counts[series])
     return sums
 
 
@@ -101,13 +102,12 @@ def _sum_directly(a: Floats, b: Floats, first_lag: int, wanted: bool, sums: Floa
             sums[k] += dot(a[later : later + _CACHED_POINTS], b[start:])
 
 
-def _sum_by_fft(a: Floats, b: Floats | None, first_lag: int, count: int) -> Floats:
-    """Without `b`, `a` stands for it."""
+def lagged_sums_by_fft(a: Floats, b: Floats, first_lag: int, count: int) -> Floats:
     from scipy import fft
 
     size = fft.next_fast_len(int(len(a) + first_lag + count), real=True)
     spectrum = fft.rfft(a, size)
-    spectrum *= (spectrum if b is None else fft.rfft(b, size)).conj()
+    spectrum *= (spectrum if b is a else fft.rfft(b, size)).conj()
     return fft.irfft(spectrum, size, overwrite_x=True)[first_lag : first_lag + count]
 
 

@@ -34,3 +34,20 @@ def polynomial_roots(coefficients: Floats) -> Ragged:
             found = np.take_along_axis(found, np.lexsort((-found.imag, np.abs(found))), axis=1)
             roots.flat[roots.locate(rows, 0, degrees[rows]).flat] = found.ravel()
     return roots
+
+
+def arma_autocorrelations(ar: Floats, ma: Floats, lags: int) -> Floats:
+    """Those of a stationary process, from lag 1."""
+    size = max(ar.size, ma.size) + 1
+    psi = np.empty(ma.size + 1)
+    psi_weights(ar, ma, psi)
+    # For each k: γ[k] - Σ ar[i] γ[|k - 1 - i|] = Σ θ[k + j] psi[j], where θ is 1 and then ma.
+    system, rows = np.eye(size), np.arange(size)[:, None]
+    np.subtract.at(system, (rows, np.abs(rows - 1 - np.arange(ar.size))), ar)
+    shocks = np.correlate(np.r_[1, ma, np.zeros(size - 1)], psi)
+    covariances = np.linalg.lstsq(system, shocks, rcond=0)[0]
+    # Later lags follow the AR recursion, as the psi weights of a process with these first ones do.
+    numerator = np.convolve(np.r_[1, -ar], covariances / covariances[0])[1:size]
+    acf = np.empty(lags + 1)
+    psi_weights(ar, numerator, acf)
+    return acf[1:]

@@ -1,0 +1,1 @@
+avg(abs(nullif(actual::DOUBLE - forecast::DOUBLE, 'NaN'::DOUBLE)))

@@ -1,0 +1,1 @@
+avg(nullif(actual::DOUBLE - forecast::DOUBLE, 'NaN'::DOUBLE))

@@ -1,0 +1,1 @@
+avg(pow(nullif(actual::DOUBLE - forecast::DOUBLE, 'NaN'::DOUBLE), 2))

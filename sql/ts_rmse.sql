@@ -1,0 +1,1 @@
+sqrt(avg(pow(nullif(actual::DOUBLE - forecast::DOUBLE, 'NaN'::DOUBLE), 2)))

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from duckts.kernels.moving_mean import centred_mean
 from duckts.kernels.runtime import Floats, kernel, lean_kernel
 from duckts.kernels.vectors import dot
 from duckts.kernels.x11.arithmetic import change, without
@@ -19,11 +20,7 @@ _NOISE_OF_LONGER = 4.5
 def yearly_average(y: Floats, period: int, average: Floats) -> None:
     """The 2 × period average. Its first and last values are repeated over the half years at the ends."""
     half = period // 2
-    for t in range(half, y.size - half):
-        total = (y[t - half] + y[t + half]) / 2
-        for s in range(t - half + 1, t + half):
-            total += y[s]
-        average[t] = total / period
+    centred_mean(y, period, average)
     for t in range(half):
         average[t] = average[half]
         average[y.size - 1 - t] = average[y.size - 1 - half]

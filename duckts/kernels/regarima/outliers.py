@@ -1,0 +1,199 @@
+"""The search for spikes and level shifts, by the Census Bureau's rules, and the values that gaps lack.
+
+The most significant candidate is added until none is left, judged by a robust sigma. Then those
+that are no longer significant by the ordinary sigma are dropped, the weakest first.
+"""
+
+import math
+
+import numpy as np
+
+from duckts.kernels.regarima.covariance import divide_by_covariance, factored_covariance
+from duckts.kernels.regarima.filters import divide_backward, filtered, spectrum_of, spread_back, trimmed
+from duckts.kernels.regarima.regression import (
+    POWER,
+    SPIKE,
+    STEP,
+    UNIDENTIFIED,
+    Errors,
+    Regressors,
+    add_shape,
+    candidate_squares,
+    coefficient_variance,
+    put_regressor,
+    regress,
+    weigh,
+)
+from duckts.kernels.runtime import Floats, Ints, kernel, lean_kernel
+from duckts.kernels.selection import median_in_place
+from duckts.kernels.vectors import dot, observed_mean, standardise
+
+# Where a series' search stands.
+ADDING, DROPPING, SETTLED, UNFILLABLE = range(4)
+NO_CONSTANT = -1
+
+_MOST_OUTLIERS = 100
+_VALUES_PER_OUTLIER = 4
+_ROUNDING = 1e-9  # innovations below this share of the series' spread are an exact fit
+_NORMAL_MEDIAN_DEVIATION = 0.6745
+
+
+@kernel
+def revise_outliers(
+    y: Floats,
+    ar: Floats,
+    ma: Floats,
+    differences: Floats,
+    constant_power: int,
+    stage: int,
+    changes: int,
+    marks: Ints,
+    cleaned: Floats,
+    shifts: Floats,
+) -> int:
+    """Make up to `changes` changes to `marks`, which holds SPIKE and STEP as bits, and return the next stage.
+
+    `shifts` is the effect of the steps, and `cleaned` the series without outliers or gaps.
+    """
+    ar, ma, differences = trimmed(ar), trimmed(ma), trimmed(differences)
+    errors = Errors(ar, differences, factored_covariance(ar, spectrum_of(ma), y.size - differences.size + 1))
+    scores = np.zeros(y.size)
+    spread = standardise(y, scores)
+    room = 1 + changes
+    for t in range(y.size):
+        room += math.isnan(y[t]) + (marks[t] & SPIKE > 0) + (marks[t] & STEP > 0)
+    regressors = Regressors(
+        np.zeros(room, np.int64), np.zeros(room, np.int64), np.zeros((room, y.size)), np.zeros((room, room))
+    )
+
+    fixed = 0
+    for t in range(y.size):
+        if math.isnan(y[t]):
+            if not put_regressor(errors, regressors, fixed, SPIKE, t):
+                return UNFILLABLE
+            fixed += 1
+    if constant_power != NO_CONSTANT:
+        fixed += put_regressor(errors, regressors, fixed, POWER, constant_power)
+    count = _put_marked(errors, regressors, fixed, marks)
+    freedom = len(errors.factor) - fixed
+    most = fixed + min(freedom // _VALUES_PER_OUTLIER, _MOST_OUTLIERS)
+    critical = _critical_value(y.size)
+
+    changed = 0
+    coefficients, rest = regress(regressors, count, scores)
+    while stage != SETTLED and changed < changes:
+        if stage == ADDING:
+            sigma = _robust_sigma(errors, ma, rest, y) if count < most else 0.0
+            shape, place, strength = _strongest(errors, regressors, count, rest)
+            if (
+                sigma
+                and strength > critical * sigma
+                and put_regressor(errors, regressors, count, shape, place)
+            ):
+                marks[place] |= shape
+                count += 1
+            elif changed:
+                break  # a model fitted without the new ones may show more
+            else:
+                stage = DROPPING
+                continue
+        else:
+            sigma = math.sqrt(max(dot(rest, weigh(errors, rest)) / freedom, _ROUNDING * _ROUNDING))
+            weakest, strength = _weakest(regressors, fixed, coefficients)
+            if strength > critical * sigma:
+                stage = DROPPING if changed else SETTLED
+                break
+            marks[regressors.places[weakest]] ^= regressors.shapes[weakest]
+            count = _put_marked(errors, regressors, fixed, marks)
+        changed += 1
+        coefficients, rest = regress(regressors, count, scores)
+
+    _write_effects(y, regressors, coefficients, spread, cleaned, shifts)
+    return stage
+
+
+@kernel
+def _put_marked(errors: Errors, regressors: Regressors, count: int, marks: Ints) -> int:
+    for t in range(marks.size):
+        for shape in (SPIKE, STEP):
+            if marks[t] & shape:
+                if put_regressor(errors, regressors, count, shape, t):
+                    count += 1
+                else:
+                    marks[t] ^= shape
+    return count
+
+
+@lean_kernel
+def _critical_value(size: int) -> float:
+    """The Census Bureau's default: about the 5% point of the largest of `size` t statistics."""
+    root = math.sqrt(2 * math.log(size))
+    return 8.5672 - 0.06849 * root - 6.8039 * math.log(4 * math.pi * math.log(size)) / (2 * root)
+
+
+@kernel
+def _robust_sigma(errors: Errors, ma: Floats, rest: Floats, y: Floats) -> float:
+    """From the median size of the innovations, each estimated from the whole series. 0 for an exact fit."""
+    weights = filtered(errors.differences, rest)
+    divide_by_covariance(weights, errors.ar, errors.factor)
+    divide_backward(weights, errors.ar)
+    innovations = spread_back(ma, weights)[ma.size - 1 :]
+    if dot(innovations, innovations) <= innovations.size * _ROUNDING * _ROUNDING:
+        return 0.0
+    count, lost = 0, y.size - innovations.size
+    for t in range(innovations.size):
+        if not math.isnan(y[lost + t]):
+            innovations[count] = abs(innovations[t])
+            count += 1
+    return max(median_in_place(innovations[:count]) / _NORMAL_MEDIAN_DEVIATION, _ROUNDING)
+
+
+@kernel
+def _strongest(errors: Errors, regressors: Regressors, count: int, rest: Floats) -> tuple[int, int, float]:
+    """The shape and time of the best candidate, and its t statistic times sigma."""
+    squares, explained = candidate_squares(errors), np.zeros((2, rest.size))
+    for j in range(count):
+        onward = 0.0
+        for t in range(rest.size - 1, -1, -1):
+            weight = regressors.weighted[j, t]
+            onward += weight
+            explained[0, t] += weight * weight
+            explained[1, t] += onward * onward
+    products = weigh(errors, rest)
+    best, best_shape, best_place = 0.0, SPIKE, 0
+    for row, shape in enumerate((SPIKE, STEP)):
+        product = 0.0
+        for t in range(rest.size - 1, -1 if shape == SPIKE else 0, -1):
+            product = products[t] if shape == SPIKE else product + products[t]
+            left = squares[row, t] - explained[row, t]
+            # Some candidates are one regressor in effect, as at the ends. The first stands, not the luckiest.
+            if left > 10 * UNIDENTIFIED * squares[row, t] and product * product > 1.00001 * best * left:
+                best, best_shape, best_place = product * product / left, shape, t
+    return best_shape, best_place, math.sqrt(best)
+
+
+@kernel
+def _weakest(regressors: Regressors, fixed: int, coefficients: Floats) -> tuple[int, float]:
+    """The least significant outlier, and its t statistic times sigma."""
+    weakest, least = 0, math.inf
+    for j in range(fixed, coefficients.size):
+        strength = abs(coefficients[j]) / math.sqrt(coefficient_variance(regressors, coefficients.size, j))
+        if strength < least:
+            weakest, least = j, strength
+    return weakest, least
+
+
+@lean_kernel
+def _write_effects(
+    y: Floats, regressors: Regressors, coefficients: Floats, spread: float, cleaned: Floats, shifts: Floats
+) -> None:
+    mean = observed_mean(y)
+    for t in range(y.size):
+        cleaned[t] = mean if math.isnan(y[t]) else y[t]
+        shifts[t] = 0.0
+    for j in range(coefficients.size):
+        shape, place = regressors.shapes[j], regressors.places[j]
+        if shape != POWER:
+            add_shape(cleaned, shape, place, -spread * coefficients[j])
+        if shape == STEP:
+            add_shape(shifts, shape, place, spread * coefficients[j])

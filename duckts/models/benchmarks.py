@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from duckts.kernels.benchmarks import mean_of_present, root_sum_of_squares, walk
+from duckts.kernels.benchmarks import walk
 from duckts.kernels.runtime import Each, Floats, Ragged, Remarks, Texts, for_each_series, map_series
+from duckts.kernels.vectors import observed_mean, standardise
 from duckts.models.contract import Coefficient, Estimates, Fit, Future, History, Model, Report
 from duckts.models.distributions import Normal
 from duckts.models.estimates import store, stored
@@ -69,7 +70,7 @@ class _BenchmarkFit(Fit):
     def report(self) -> Report:
         errors, ones = self.history.y.like(self.innovations()), np.ones(len(self.history))
         n = errors.observed().astype(float)
-        deviance = n * (2 * np.log(_root_mean_square(errors, 0)) + np.log(2 * np.pi) + 1)
+        deviance = n * (2 * np.log(_root_mean_square(errors)) + np.log(2 * np.pi) + 1)
         return Report(
             [Coefficient(self.name, self.coefficient, self.std_error)] if self.has_coefficient else [],
             sigma2=self.spread**2,
@@ -102,8 +103,8 @@ class MeanFit(_BenchmarkFit):
         if estimates is not None:
             self._restore(estimates)
             return
-        self.coefficient = map_series(mean_of_present, history.y)
-        self.sigma = self.spread = _root_mean_square(history.y, 1, self.coefficient)
+        self.coefficient = map_series(observed_mean, history.y)
+        self.sigma = self.spread = _standard_deviation(history.y)
         self.std_error = self.sigma / np.sqrt(history.y.observed())
 
     def fitted(self) -> Floats:
@@ -152,11 +153,12 @@ class WalkFit(_BenchmarkFit):
     def _estimate_spread(self) -> None:
         errors = self.history.y.like(self.innovations())
         if self.has_coefficient:
-            self.sigma = self.spread = _root_mean_square(errors, 1)
+            n = errors.observed()
+            self.sigma = self.spread = _root_mean_square(errors) * np.sqrt(n / np.where(n > 1, n - 1, np.nan))
             self.std_error = self.sigma / np.sqrt(errors.lengths - 1)
         else:
-            self.sigma = _root_mean_square(errors, 0)
-            self.spread = _root_mean_square(errors, 1, map_series(mean_of_present, errors))
+            self.sigma = _root_mean_square(errors)
+            self.spread = _standard_deviation(errors)
 
     def fitted(self) -> Floats:
         return self._fitted.flat
@@ -183,8 +185,11 @@ class WalkFit(_BenchmarkFit):
         )
 
 
-def _root_mean_square(x: Ragged, dof: int, centre: Floats | None = None) -> Floats:
-    """NaN where no degree of freedom is left."""
-    left = x.observed() - dof
-    total = map_series(root_sum_of_squares, x, Each(np.zeros(len(x)) if centre is None else centre))
-    return total / np.sqrt(np.where(left > 0, left, np.nan))
+def _standard_deviation(x: Ragged) -> Floats:
+    """By n - 1, so NaN for a single value."""
+    n = x.observed()
+    return map_series(standardise, x, x.blank()) * np.sqrt(n / np.where(n > 1, n - 1, np.nan))
+
+
+def _root_mean_square(x: Ragged) -> Floats:
+    return np.hypot(map_series(standardise, x, x.blank()), map_series(observed_mean, x))

@@ -10,10 +10,14 @@ import numpy as np
 from duckts.kernels.runtime import Floats
 from duckts.models.contract import Estimates
 
+_NULL = np.array(None)
+
 
 def store(**arrays: Floats) -> list[Estimates]:
     """Each series' number, or row of numbers, under each name. JSON has no NaN, so that becomes null."""
-    columns = [np.where(np.isfinite(array), array.astype(object), None).tolist() for array in arrays.values()]
+    columns = [
+        np.where(np.isfinite(array), array.astype(object), _NULL).tolist() for array in arrays.values()
+    ]
     return [dict(zip(arrays, entries, strict=True)) for entries in zip(*columns, strict=True)]
 
 

@@ -10,12 +10,12 @@ from duckts.functions.options import InputColumns, Option, Whole
 from duckts.functions.results import DOUBLE, INTEGER, Rows
 from duckts.kernels.autocorrelation import LaggedProducts, Scores, durbin_levinson
 from duckts.kernels.limits import MAX_LAGS, MAX_PACF_LAGS
+from duckts.kernels.magnitude import ROUNDING
 from duckts.kernels.runtime import Floats, Ints, Ragged, for_each_series
 from duckts.kernels.variogram import change_variances
 from duckts.series.batch import Batch
 
 _NORMAL_975 = 1.959963984540054
-_ROUNDING_VARIANCE = 1e-30  # of changes, where the largest value is 1
 _LAGS_DOC = "The largest lag. By default 10 log10(n), and at least two seasons."
 _LAGS = Option("lags", Whole(1, MAX_LAGS), _LAGS_DOC)
 
@@ -122,7 +122,7 @@ def ts_variogram(batch: Batch, lags: int | None) -> Rows:
     variances = change_variances(batch.values, np.maximum(_lag_counts(batch, scores, lags, pairs=2), 1))
     first = variances.flat[variances.offsets[:-1]]
     batch.remarks.fail(np.isnan(first), "too few values are one step apart; fill the gaps with ts_fill_gaps")
-    batch.remarks.fail(first <= _ROUNDING_VARIANCE, "the series is a straight line; give changes that vary")
+    batch.remarks.fail(first <= ROUNDING**2, "the series is a straight line; give changes that vary")
     variogram = variances.flat / variances.spread(np.where(batch.remarks.failed, 1, first))
     _note_missing(batch, variances, variogram)
     return Rows(variances.lengths, {"lag": variances.positions() + 1, "variogram": variogram})

@@ -9,13 +9,13 @@ import math
 import numpy as np
 
 from duckts.kernels.least_squares import BLOCK_ROWS, absorb_rows, solve_triangle
+from duckts.kernels.magnitude import ROUNDING, magnitude
 from duckts.kernels.runtime import Floats, kernel, lean_kernel, reassociating_kernel
-from duckts.kernels.vectors import dot, largest_magnitude, observed_mean
+from duckts.kernels.vectors import dot, observed_mean
 
 # Cross-products lose twice the digits that QR does. They serve while every column keeps this
 # share of its sum of squares, which leaves about ten digits.
 _WELL_CONDITIONED = 1e-5
-_ROUNDING = 1e-14
 
 
 @lean_kernel
@@ -55,7 +55,7 @@ def adf_statistic(y: Floats, lags: int, terms: int, wanted: bool) -> float:
     for j in range(width):
         freedom -= inverse[j, j] != 0
     sigma = residual / math.sqrt(freedom)
-    if not sigma > _ROUNDING or inverse[-1, -1] == 0:
+    if not sigma > ROUNDING or inverse[-1, -1] == 0:
         return math.nan
     return coefficients[-1] / abs(inverse[-1, -1]) / sigma
 
@@ -63,7 +63,7 @@ def adf_statistic(y: Floats, lags: int, terms: int, wanted: bool) -> float:
 @lean_kernel
 def _prepare(y: Floats, terms: int, levels: Floats, changes: Floats) -> None:
     """Rescale, and take out what the deterministic terms would: the ratio is the same, and better posed."""
-    unit = math.ldexp(1.0, math.frexp(largest_magnitude(y))[1] - 1)  # a power of two divides exactly
+    unit = math.ldexp(1.0, math.frexp(magnitude(y))[1] - 1)  # a power of two divides exactly
     changes[0] = math.nan
     for t in range(y.size):
         levels[t] = y[t] / unit

@@ -23,7 +23,7 @@ def boxcox(y: Floats, power: Floats | float) -> Floats:
     As in R, a positive power keeps the sign of a negative value. Other powers send a value that
     is not positive to minus infinity.
     """
-    power = np.where(power == 0, _NEARLY_ZERO, power)
+    power = np.where(np.abs(power) < _NEARLY_ZERO, _NEARLY_ZERO, power)
     with np.errstate(all="ignore"):
         result = np.log(y)
         result *= power
@@ -37,7 +37,7 @@ def boxcox(y: Floats, power: Floats | float) -> Floats:
 
 def inverse_boxcox(x: Floats, power: Floats | float) -> Floats:
     """Undo `boxcox`. Past the ceiling of a negative power, -1 / power, the result is infinite."""
-    power = np.where(power == 0, _NEARLY_ZERO, power)
+    power = np.where(np.abs(power) < _NEARLY_ZERO, _NEARLY_ZERO, power)
     with np.errstate(all="ignore"):
         excess = x * power
         result = np.exp(np.log1p(excess) / power)

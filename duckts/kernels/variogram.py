@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from duckts.kernels.autocorrelation import MOST_DIRECT_LAGS, lagged_sums_by_fft
+from duckts.kernels.magnitude import magnitude
 from duckts.kernels.runtime import Floats, Ints, Ragged, for_each_series, lean_kernel, reassociating_kernel
-from duckts.kernels.vectors import largest_magnitude
 
 
 def change_variances(values: Ragged, counts: Ints) -> Ragged:
@@ -26,7 +26,7 @@ def change_variances(values: Ragged, counts: Ints) -> Ragged:
 @lean_kernel
 def _direct_variances(y: Floats, levelled: Floats, variances: Floats) -> None:
     # Taking out a line changes no variance, and leaves changes whose mean is small.
-    unit = largest_magnitude(y) or 1.0
+    unit = magnitude(y)
     first = y[0] / unit
     slope = (y[-1] / unit - first) / max(y.size - 1, 1)
     for t in range(y.size):

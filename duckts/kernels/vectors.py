@@ -29,16 +29,6 @@ def norm(a: Floats) -> float:
     return length
 
 
-@lean_kernel
-def largest_magnitude(y: Floats) -> float:
-    """Missing values are skipped."""
-    largest = 0.0
-    for value in y:
-        if abs(value) > largest:
-            largest = abs(value)
-    return largest
-
-
 @reassociating_kernel
 def observed_mean(y: Floats) -> float:
     """The mean of the values that are not missing: exact for a constant, and NaN if there are none."""

@@ -1,0 +1,1 @@
+"""Exponential smoothing: one recursion for every ETS form and for classical Holt-Winters."""

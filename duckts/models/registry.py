@@ -12,6 +12,7 @@ from duckts.models.notation import Call, Node, parse
 # Each module has `build(call: Call) -> Model`, and is imported when one of its names is first used.
 FAMILIES = {
     "auto": ("auto",),
+    "demand": ("demand",),
     "benchmarks": ("mean", "naive", "snaive", "drift"),
     "arima": ("arima",),
     "ets": ("ets", "ses", "holt"),

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from duckts.kernels.gaps import bridge_gaps
+from duckts.kernels.gaps import bridge_gaps, count_observed
 from duckts.kernels.moving_mean import centred_mean
 from duckts.kernels.runtime import Floats, kernel, lean_kernel
 
@@ -21,7 +21,7 @@ def classical_indices(y: Floats, multiplicative: bool, trend: Floats, indices: F
     """
     period = indices.size
     centred_mean(y, period, trend)
-    if not _has_gaps(y):
+    if count_observed(y) == y.size:
         return _average_seasons(y, trend, multiplicative, indices)
     filled, unseen = np.empty(y.size), 0
     for season in range(period):
@@ -37,12 +37,15 @@ def classical_indices(y: Floats, multiplicative: bool, trend: Floats, indices: F
     return unseen
 
 
-@lean_kernel
-def _has_gaps(y: Floats) -> bool:
-    found = False
-    for t in range(y.size):
-        found |= math.isnan(y[t])
-    return found
+@kernel
+def classical(y: Floats, period: int, multiplicative: bool, trend: Floats, seasonal: Floats) -> int:
+    """As `classical_indices`, with an index at every step. A series shorter than the period gets none."""
+    if y.size < period:
+        return period
+    unseen = classical_indices(y, multiplicative, trend, seasonal[:period])
+    for t in range(period, y.size):
+        seasonal[t] = seasonal[t - period]
+    return unseen
 
 
 @lean_kernel

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from duckts.kernels.differences import lagged_differences
 from duckts.kernels.kpss import LEVEL_CRITICAL, USUAL_LAGS, kpss
 from duckts.kernels.magnitude import magnitude
 from duckts.kernels.runtime import Floats, kernel
@@ -17,7 +18,7 @@ def nsdiffs(y: Floats, period: int, most: int) -> int:
     for taken in range(most):
         if not seasonal_strength(y, period) >= STRONG_SEASON:
             return taken
-        y = _differenced(y, period)
+        y = differenced(y, period)
     return most
 
 
@@ -26,17 +27,16 @@ def ndiffs(y: Floats, period: int, seasonal_differences: int, most: int) -> int:
     """First differences, after the given seasonal ones, until KPSS accepts a steady level at 5%."""
     unit = magnitude(y)
     for _ in range(seasonal_differences):
-        y = _differenced(y, period)
+        y = differenced(y, period)
     for taken in range(most):
         if not kpss(y, False, USUAL_LAGS, unit) > _KPSS_AT_5_PERCENT:
             return taken
-        y = _differenced(y, 1)
+        y = differenced(y, 1)
     return most
 
 
 @kernel
-def _differenced(y: Floats, lag: int) -> Floats:
-    changes = np.empty(max(y.size - lag, 0))
-    for t in range(changes.size):
-        changes[t] = y[t + lag] - y[t]
-    return changes
+def differenced(y: Floats, lag: int) -> Floats:
+    changes = np.empty(y.size)
+    lagged_differences(y, lag, 1, changes)
+    return changes[lag:]

@@ -1,8 +1,16 @@
-"""Filling the gaps of a series in place."""
+"""The gaps of a series: counting them, and filling them in place."""
 
 import math
 
 from duckts.kernels.runtime import Floats, lean_kernel
+
+
+@lean_kernel
+def count_observed(y: Floats) -> int:
+    count = 0
+    for t in range(y.size):
+        count += not math.isnan(y[t])
+    return count
 
 
 @lean_kernel

@@ -17,6 +17,17 @@ _POWERS = _TRICUBE_TERMS + 4  # the normal equations of a quadratic reach the fo
 _NEGLIGIBLE = 1e-10  # of a sum that running totals give only up to rounding
 
 
+@kernel
+def smooth_by_loess(y: Floats, window: int, degree: int, smooth: Floats) -> None:
+    """R's `loess` with a direct surface. `y` begins and ends with a value; lines bridge its gaps."""
+    points, count = np.empty((3, y.size)), 0
+    for t in range(y.size):
+        if not math.isnan(y[t]):
+            points[POSITION, count], points[VALUE, count], points[WEIGHT, count] = t, y[t], 1.0
+            count += 1
+    wide_loess(points, count, window, degree, 0.0, smooth)
+
+
 @lean_kernel
 def loess(points: Floats, count: int, window: int, degree: int, jump: int, fit: Floats) -> None:
     """STL's smoother, of degree 0 or 1: fitted every `jump` steps, with straight lines between."""
@@ -61,7 +72,7 @@ def _radius(x: Floats, count: int, window: int, at: float, left: int) -> float:
 
 
 @inlined
-def _least_variance(x: Floats, count: int) -> float:
+def least_sloped_variance(x: Floats, count: int) -> float:
     """STL fits no slope to a neighbourhood that is narrow beside the whole series."""
     return (0.001 * (x[count - 1] - x[0])) ** 2
 
@@ -93,13 +104,15 @@ def _local_line(points: Floats, count: int, window: int, degree: int, at: float,
     share = 1.0 / w0
     level, centre = y0 * share, w1 * share
     variance = w2 * share - centre * centre
-    if degree > 0 and variance > _least_variance(points[POSITION], count):
+    if degree > 0 and variance > least_sloped_variance(points[POSITION], count):
         return level - centre * (y1 * share - centre * level) / variance
     return level
 
 
 @kernel
-def wide_loess(points: Floats, count: int, window: int, degree: int, fit: Floats) -> None:
+def wide_loess(
+    points: Floats, count: int, window: int, degree: int, least_variance: float, fit: Floats
+) -> None:
     """Loess of degree up to 2 at every point, in time that does not depend on the window.
 
     On each side of a point the tricube is a polynomial, so the normal equations follow from running
@@ -108,7 +121,6 @@ def wide_loess(points: Floats, count: int, window: int, degree: int, fit: Floats
     x, size = points[POSITION], min(window, count)
     sums = np.empty((2, 2, _POWERS))  # by side of the point; of the weights and the weighted values
     tricube, normal = np.empty(_TRICUBE_TERMS), np.empty((2, 5))
-    least_variance = _least_variance(x, count) if degree == 1 else 0.0
     left, origin, unit = 0, 0.0, 0.0
     for i in range(count):
         before, left = left, _nearest(x, count, window, x[i], left)

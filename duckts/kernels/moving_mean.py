@@ -28,13 +28,32 @@ def window_means(y: Floats, span: int, means: Floats) -> None:
 
 
 @lean_kernel
+def moving_mean(y: Floats, span: int, before: int, paired: bool, smooth: Floats) -> None:
+    """Over windows that start `before` steps back. A `paired` one is averaged with the next."""
+    window_means(y, span, smooth[before:])
+    finish_windows(span, before, paired, smooth)
+
+
+@lean_kernel
 def centred_mean(y: Floats, span: int, smooth: Floats) -> None:
     """The 2×span mean where the span is even. NaN where the window is incomplete."""
-    half = min(span // 2, y.size)
-    inner = smooth[half:]
-    window_means(y, span, inner)
-    if span % 2 == 0:
-        for i in range(y.size - span):
+    moving_mean(y, span, span // 2, span % 2 == 0, smooth)
+
+
+@lean_kernel
+def hanning(y: Floats, before: int, smooth: Floats) -> None:
+    """The weights ¼, ½, ¼, which are those of the 2×2 mean."""
+    moving_mean(y, 2, before, True, smooth)
+
+
+@lean_kernel
+def finish_windows(span: int, before: int, paired: bool, smooth: Floats) -> None:
+    """Given each window's figure from `smooth[before]` on: average the pairs, and blank both ends."""
+    inner, count = smooth[before:], max(smooth.size - span + 1 - paired, 0)
+    if paired:
+        for i in range(count):
             inner[i] = 0.5 * inner[i] + 0.5 * inner[i + 1]
-    for i in range(half):
-        smooth[i] = smooth[y.size - 1 - i] = math.nan
+    for t in range(min(before, smooth.size)):
+        smooth[t] = math.nan
+    for t in range(before + count, smooth.size):
+        smooth[t] = math.nan

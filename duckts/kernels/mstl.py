@@ -26,7 +26,7 @@ def decompose_stl(
 ) -> tuple[Floats, Floats]:
     """The trend, and a column of seasonals for each period, in the layout of `values`.
 
-    The periods ascend from 2 or more. Each series needs a value, and steps for two of the longest.
+    The periods ascend from 2 or more. Each series needs a value. One shorter than a period gives NaN.
     """
     windows = seasonal_windows or [SEASONAL_WINDOW + 4 * place for place in range(len(periods))]
     seasons = np.array(list(zip(periods, windows, strict=True)), np.int64)
@@ -49,6 +49,10 @@ def mstl(
 ) -> None:
     """`seasons` has a row of period and window for each column of `seasonals`."""
     n, count = y.size, len(seasons)
+    if n < seasons[count - 1, 0]:
+        trend.fill(math.nan)
+        seasonals.fill(math.nan)
+        return
     rest, seasonal, weights = np.empty(n), np.empty(n), np.empty(n)
     for t in range(n):
         rest[t] = y[t]

@@ -14,3 +14,8 @@ def counted_seasons(periods: tuple[float, ...], lengths: Ints) -> Ints:
 def shortest_season(periods: tuple[float, ...]) -> int:
     """The period that a method with one whole season takes; 1 where there is none."""
     return round(periods[0]) if periods else 1
+
+
+def whole_seasons(periods: tuple[float, ...]) -> list[int]:
+    """The periods that a method with several whole seasons takes, ascending."""
+    return sorted({round(period) for period in periods} - {1})

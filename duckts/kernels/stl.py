@@ -9,8 +9,16 @@ import math
 
 import numpy as np
 
-from duckts.kernels.gaps import bridge_gaps
-from duckts.kernels.loess import POSITION, VALUE, WEIGHT, extend_loess, loess, wide_loess
+from duckts.kernels.gaps import bridge_gaps, count_observed
+from duckts.kernels.loess import (
+    POSITION,
+    VALUE,
+    WEIGHT,
+    extend_loess,
+    least_sloped_variance,
+    loess,
+    wide_loess,
+)
 from duckts.kernels.moving_mean import window_means
 from duckts.kernels.runtime import Floats, kernel, lean_kernel
 
@@ -50,9 +58,7 @@ def stl_passes(
     if trend_window == 0:
         trend_window = math.ceil(1.5 * period / (1.0 - 1.5 / seasonal_window)) | 1
     points, cycles, low = np.empty((3, n)), np.empty(n + 2 * period), np.empty(n + 2 * period)
-    gaps = False
-    for t in range(n):
-        gaps |= math.isnan(y[t])
+    gaps = count_observed(y) < n
     for _ in range(passes + _EXTRA_PASSES_WITH_GAPS * gaps):
         for season in range(period):
             # Each subseries is carried one cycle beyond both ends.
@@ -101,5 +107,5 @@ def _smooth(points: Floats, count: int, window: int, degree: int, no_jumps: bool
     elif min(window, count) < _WIDE_WINDOW:
         loess(points, count, window | 1, degree, 1, fit)
     else:
-        wide_loess(points, count, window | 1, degree, fit)
+        wide_loess(points, count, window | 1, degree, least_sloped_variance(points[POSITION], count), fit)
     extend_loess(points, count, window | 1, degree, fit)

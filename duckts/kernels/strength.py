@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from duckts.kernels.gaps import count_observed
 from duckts.kernels.magnitude import ROUNDING, magnitude
 from duckts.kernels.runtime import Floats, kernel, lean_kernel
 from duckts.kernels.stl import stl
@@ -34,10 +35,7 @@ def strength(y: Floats, component: Floats, others: Floats) -> float:
 @kernel
 def seasonal_strength(y: Floats, period: int) -> float:
     """By the default STL. It is 0 unless there are values for more than two seasons."""
-    observed = 0
-    for t in range(y.size):
-        observed += not math.isnan(y[t])
-    if period < 2 or observed <= 2 * period:
+    if period < 2 or count_observed(y) <= 2 * period:
         return 0.0
     trend, seasonal = np.empty(y.size), np.empty(y.size)
     stl(y, period, trend, seasonal)

@@ -17,3 +17,6 @@ MAX_PACF_LAGS = 50_000  # the recursion's work grows as their square
 MAX_ADF_LAGS = 1_000
 MAX_DIFFERENCES = 100
 MAX_ARMA_COEFFICIENTS = 1_000  # in each list given to ts_arma_acf and ts_arma_roots
+MAX_TERMS = 1_000  # time terms of a tslm, and lags of its Breusch-Godfrey test
+MAX_TREND_DEGREE = 8
+MAX_BACKTEST_ROWS = 10_000_000  # folds times horizon, for one series

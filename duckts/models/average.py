@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from duckts.kernels.error_sizes import root_mean_square
 from duckts.kernels.limits import MAX_MODELS
-from duckts.kernels.runtime import CallError, Floats, Remarks, Texts
+from duckts.kernels.runtime import CallError, Floats, Remarks, Texts, map_series
 from duckts.models.contract import Estimates, Fit, Future, History, Model, Report
 from duckts.models.distributions import Distribution
 from duckts.models.notation import Call, Weighted, spell
@@ -114,7 +115,7 @@ class AverageFit(Fit):
         n = errors.observed().astype(float)
         return Report(
             coefficients,
-            sigma2=errors.reduce(np.add, np.where(np.isnan(errors.flat), 0, errors.flat**2)) / n,
+            sigma2=map_series(root_mean_square, errors) ** 2,
             log_lik=absent,
             parameters=absent,
             n=n,

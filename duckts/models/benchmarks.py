@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from duckts.kernels.benchmarks import walk
+from duckts.kernels.error_sizes import root_mean_square
 from duckts.kernels.runtime import Each, Floats, Ragged, Remarks, Texts, for_each_series, map_series
 from duckts.kernels.vectors import observed_mean, standardise
 from duckts.models.contract import Coefficient, Estimates, Fit, Future, History, Model, Report
@@ -70,7 +71,7 @@ class _BenchmarkFit(Fit):
     def report(self) -> Report:
         errors, ones = self.history.y.like(self.innovations()), np.ones(len(self.history))
         n = errors.observed().astype(float)
-        deviance = n * (2 * np.log(_root_mean_square(errors)) + np.log(2 * np.pi) + 1)
+        deviance = n * (2 * np.log(map_series(root_mean_square, errors)) + np.log(2 * np.pi) + 1)
         return Report(
             [Coefficient(self.name, self.coefficient, self.std_error)] if self.has_coefficient else [],
             sigma2=self.spread**2,
@@ -154,10 +155,12 @@ class WalkFit(_BenchmarkFit):
         errors = self.history.y.like(self.innovations())
         if self.has_coefficient:
             n = errors.observed()
-            self.sigma = self.spread = _root_mean_square(errors) * np.sqrt(n / np.where(n > 1, n - 1, np.nan))
+            self.sigma = self.spread = map_series(root_mean_square, errors) * np.sqrt(
+                n / np.where(n > 1, n - 1, np.nan)
+            )
             self.std_error = self.sigma / np.sqrt(errors.lengths - 1)
         else:
-            self.sigma = _root_mean_square(errors)
+            self.sigma = map_series(root_mean_square, errors)
             self.spread = _standard_deviation(errors)
 
     def fitted(self) -> Floats:
@@ -189,7 +192,3 @@ def _standard_deviation(x: Ragged) -> Floats:
     """By n - 1, so NaN for a single value."""
     n = x.observed()
     return map_series(standardise, x, x.blank()) * np.sqrt(n / np.where(n > 1, n - 1, np.nan))
-
-
-def _root_mean_square(x: Ragged) -> Floats:
-    return np.hypot(map_series(standardise, x, x.blank()), map_series(observed_mean, x))

@@ -89,6 +89,7 @@ class Coefficient:
     term: str
     estimate: Floats
     std_error: Floats
+    vif: Floats | None = None  # the variance inflation factor, which only least squares gives
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,12 @@ class Routed(Fit):
         size = (len(self.history),)
         reports = [(series, fit.report()) for series, fit in self.routes]
         coefficients = [
-            Coefficient(c.term, _gather(size, [(series, c.estimate)]), _gather(size, [(series, c.std_error)]))
+            Coefficient(
+                c.term,
+                _gather(size, [(series, c.estimate)]),
+                _gather(size, [(series, c.std_error)]),
+                None if c.vif is None else _gather(size, [(series, c.vif)]),
+            )
             for series, report in reports
             for c in report.coefficients
         ]

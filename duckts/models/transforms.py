@@ -42,7 +42,7 @@ class Logarithm(Wrapper):
         y, remarks = history.y, Remarks(len(history))
         if self.name == "log":
             message = (
-                "log needs positive values, and the series has one at or below 0; use log1p, or no transform"
+                "log needs positive values but the series has one at or below 0; use log1p, or no transform"
             )
             remarks.fail(y.count(y.flat <= 0) > 0, message)
             logs = replace(history.with_values(np.log(y.flat)), zero_is_arbitrary=True)
@@ -78,8 +78,7 @@ class BoxCox(Wrapper):
         power = self._powers(history, least, remarks)
         remarks.fail(
             (power <= 0) & (least <= 0),
-            "boxcox with a power at or below 0 needs positive values, and the series has one that is not; "
-            "give a power above 0",
+            "boxcox with a power at or below 0 needs positive values; give a power above 0",
         )
         unit = _units(largest, power) if estimates is None else stored(estimates, "unit", low=1e-320)
         remarks.note(unit != 1, lambda i: f"the values were divided by {unit[i]:g} before the transform")

@@ -22,7 +22,7 @@ from duckts.functions.forecasting.options import (
 from duckts.functions.forecasting.projection import project
 from duckts.functions.options import Flag, Number, Option, Several
 from duckts.functions.results import DOUBLE, INTEGER, TEXT, Column, ListOf, Lists, Rows
-from duckts.kernels.limits import MAX_HORIZON, MAX_QUANTILES
+from duckts.kernels.limits import MAX_QUANTILES
 from duckts.kernels.runtime import Each, Floats, Ints, Ragged, Texts
 from duckts.series.batch import Batch
 
@@ -89,20 +89,16 @@ def ts_forecast(
     says so where a model has to interpolate it.
     """
     horizons, positions = _layout(batch, horizon, history)
-    batch.remarks.fail(
-        batch.trailing > MAX_HORIZON,
-        f"the last value is over {MAX_HORIZON:,} steps before until; give an earlier until, or fill",
-    )
     ahead = project(
         Fitter(batch, model, regressor_fill, model_column),
         Windows.whole(batch),
         batch.trailing,
-        horizons * (batch.trailing <= MAX_HORIZON),
+        horizons,
+        batch.remarks,
         level=level,
         point=point,
         quantiles=quantiles or (),
     )
-    batch.remarks.absorb(ahead.remarks)
     everyone, size = np.arange(len(batch)), len(positions.flat)
 
     def placed(values: Floats, starts: Ints | int, lengths: Ints) -> Floats:
@@ -113,7 +109,7 @@ def ts_forecast(
         column[positions.locate(everyone, starts, lengths).flat] = values
         return column
 
-    future = positions.lengths - horizons, ahead.steps.lengths
+    future = positions.lengths - horizons, horizons
     step = placed(ahead.steps.flat, *future)
     columns: dict[str, Column] = {
         "step": step,

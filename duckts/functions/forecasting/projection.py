@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from duckts.functions.forecasting.fitting import Fitter, Windows
+from duckts.kernels.limits import MAX_HORIZON
 from duckts.kernels.runtime import Floats, Ints, Ragged, Remarks, Texts
 from duckts.kernels.runtime.arrays import groups_of
 
@@ -16,7 +17,7 @@ _PIECE_CELLS = 1 << 20
 
 @dataclass(frozen=True)
 class Projection:
-    """The steps of each window, end to end, and its model and remarks."""
+    """The steps of each window, end to end, and what was fitted to it."""
 
     steps: Ragged  # counted from 1
     forecast: Floats
@@ -25,7 +26,6 @@ class Projection:
     std_dev: Floats
     quantiles: Floats  # (row, probability)
     selected: Texts
-    remarks: Remarks
 
 
 def project(
@@ -33,17 +33,25 @@ def project(
     windows: Windows,
     skipped: Ints,
     horizons: Ints,
+    remarks: Remarks,
     *,
     level: float,
     point: str,
     quantiles: Sequence[float] = (),
 ) -> Projection:
-    """Forecast `horizons` steps, which begin `skipped` steps after each window's last value."""
+    """Forecast `horizons` steps, which begin `skipped` steps after each window's last value.
+
+    `remarks` has an entry for each window. One that is failed there already is passed over.
+    """
+    remarks.fail(
+        skipped > MAX_HORIZON,
+        f"the last value is over {MAX_HORIZON:,} steps before the forecast; give an earlier until, or fill",
+    )
     probabilities = [(1 - level) / 2, (1 + level) / 2, *quantiles]
     layout = Ragged.empty(horizons, 0)
     figures = np.full((2 + len(probabilities), len(layout.flat)), np.nan)
-    selected, remarks = np.empty(len(windows), object), Remarks(len(windows))
-    for piece in _pieces(windows, skipped, horizons, len(fitter.regressors.names)):
+    selected = np.empty(len(windows), object)
+    for piece in _pieces(windows, skipped, horizons * ~remarks.failed, len(fitter.regressors.names)):
         part, own = windows.take(piece), Remarks(len(piece))
         ends = (skipped + horizons)[piece]
         steps = np.arange(ends.max())
@@ -70,7 +78,7 @@ def project(
         selected[remarks.failed] = None
     forecast, std_dev, lower, upper = figures[:4]
     return Projection(
-        layout.like(layout.positions() + 1), forecast, lower, upper, std_dev, figures[4:].T, selected, remarks
+        layout.like(layout.positions() + 1), forecast, lower, upper, std_dev, figures[4:].T, selected
     )
 
 

@@ -113,6 +113,17 @@ def lane(_: Any, value: Any, index: Any) -> Any:
     return types.float64(_lanes, types.intp), generate
 
 
+@intrinsic
+def any_lane(_: Any, value: Any) -> Any:
+    """Whether some lane is not 0."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        flags = builder.bitcast(builder.fcmp_unordered("!=", arguments[0], _VECTOR(None)), ir.IntType(WIDTH))
+        return builder.icmp_unsigned("!=", flags, flags.type(0))
+
+    return types.boolean(_lanes), generate
+
+
 def _call_llvm(builder: Any, name: str, value: Any) -> Any:
     function_type = ir.FunctionType(value.type.element if name.startswith("vector") else _VECTOR, [_VECTOR])
     function = cgutils.get_or_insert_function(builder.module, function_type, f"llvm.{name}.v{WIDTH}f64")

@@ -20,3 +20,7 @@ MAX_ARMA_COEFFICIENTS = 1_000  # in each list given to ts_arma_acf and ts_arma_r
 MAX_TERMS = 1_000  # time terms of a tslm, and lags of its Breusch-Godfrey test
 MAX_TREND_DEGREE = 8
 MAX_BACKTEST_ROWS = 10_000_000  # folds times horizon, for one series
+MAX_ARIMA_ORDERS = (100, 3, 100, 10, 2, 10)  # p, d, q, P, D, Q
+MAX_ARIMA_MODELS = 2_000  # in ranges that are searched in full
+MAX_ARIMA_STATE = 800  # steps that a model reaches back
+MAX_ARIMA_WORK = 2e11  # a series' length times that squared; with gaps, a fiftieth

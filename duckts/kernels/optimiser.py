@@ -34,7 +34,7 @@ MAX_EVALUATIONS = 200
 EXACT_FIT = 1e-28  # a mean squared error that is only rounding
 
 # The rows of a search. Three square matrices follow them.
-TRIAL, LOW, HIGH, BEST, _STATUS, _PENALTY, _SLOPE, _STEP, _FREE, _FIRST_TEMP, _SECOND_TEMP = range(11)
+TRIAL, LOW, HIGH, BEST, SLOPE, _STATUS, _PENALTY, _STEP, _FREE, _FIRST_TEMP, _SECOND_TEMP = range(11)
 _MATRICES = 11
 _PRODUCTS, _CURVATURE, _FACTOR = range(3)
 # The entries of the status row.
@@ -170,17 +170,17 @@ def _accept(search: Floats, k: int, n: float, gauss_newton: bool) -> None:
     for i in range(k):
         search[_PENALTY, i + 1] = (search[_PENALTY, i + 1] - search[_PENALTY, 0]) * (1.0 / NUDGE)
         slope = weight * search[products + i + 1, 0] + search[_PENALTY, i + 1]
-        search[_FIRST_TEMP, i] = slope - search[_SLOPE, i]
-        search[_SLOPE, i], search[BEST, i] = slope, search[TRIAL, i]
+        search[_FIRST_TEMP, i] = slope - search[SLOPE, i]
+        search[SLOPE, i], search[BEST, i] = slope, search[TRIAL, i]
     if not gauss_newton:
         _update_curvature(search, k, curvature)
         return
     # The objective is least squares in the errors times exp(penalty / n); this is their J'J.
     for i in range(k):
         share = search[_PENALTY, i + 1] / n
-        rest = search[_SLOPE, i] / n - share
+        rest = search[SLOPE, i] / n - share
         for j in range(i + 1):
-            cross = share * search[_SLOPE, j] + rest * search[_PENALTY, j + 1]
+            cross = share * search[SLOPE, j] + rest * search[_PENALTY, j + 1]
             entry = weight * search[products + i + 1, j + 1] + cross
             search[curvature + i, j] = search[curvature + j, i] = entry
 
@@ -218,9 +218,7 @@ def _step_in_box(search: Floats, k: int, damping: float, reach: float) -> float:
     """
     curvature = _MATRICES + _CURVATURE * search.shape[1]
     for i in range(k):
-        room = (
-            search[BEST, i] - search[LOW, i] if search[_SLOPE, i] > 0 else search[HIGH, i] - search[BEST, i]
-        )
+        room = search[BEST, i] - search[LOW, i] if search[SLOPE, i] > 0 else search[HIGH, i] - search[BEST, i]
         search[_FREE, i], search[_STEP, i] = room > 1e-9, 0.0
     for _ in range(k + 1):
         if not _solve_free(search, k, damping):
@@ -239,7 +237,7 @@ def _step_in_box(search: Floats, k: int, damping: float, reach: float) -> float:
         bend = 0.0
         for j in range(k):
             bend += search[curvature + i, j] * search[_STEP, j]
-        promise -= search[_STEP, i] * (search[_SLOPE, i] + 0.5 * bend)
+        promise -= search[_STEP, i] * (search[SLOPE, i] + 0.5 * bend)
     return promise
 
 
@@ -254,7 +252,7 @@ def _solve_free(search: Floats, k: int, damping: float) -> bool:
                 search[factor + i, j] = 0.0
             forward[i] = 0.0
             continue
-        target, pivot = -search[_SLOPE, i], search[curvature + i, i] + damping
+        target, pivot = -search[SLOPE, i], search[curvature + i, i] + damping
         for j in range(k):
             if not free[j]:
                 target -= search[curvature + i, j] * step[j]

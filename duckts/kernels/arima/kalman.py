@@ -32,7 +32,7 @@ _ROUNDING = 1e-7  # a value's dependence on a diffuse direction is about 1, or e
 
 @lean_kernel
 def start_kalman(order: Ints, state: Floats, covariance: Floats) -> None:
-    """Set the state's covariance (its upper triangle), and multiply the differences into the AR polynomial."""
+    """Set the covariance (its upper triangle), and multiply the differences into the AR polynomial."""
     size, lost = state_size(order), lost_lags(order)
     ar, ma, cross = state[AR_POLYNOMIAL], state[MA_POLYNOMIAL], state[CROSS]
     clear(covariance[size], 0, size + 1)
@@ -61,7 +61,7 @@ def start_kalman(order: Ints, state: Floats, covariance: Floats) -> None:
 def run_kalman(
     order: Ints, state: Floats, covariance: Floats, values: Floats, count: int, errors: Floats, trace: Floats
 ) -> Lanes:
-    """Standardise the next `count` innovations (0 where there is none); return the sum of their log variances.
+    """Standardise the next `count` innovations (0 for none), and return the sum of their log variances.
 
     Row t of `trace`, which may be `values`, gets lane 0's prediction and its variance, or an infinite one.
     """

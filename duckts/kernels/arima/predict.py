@@ -15,7 +15,7 @@ from duckts.kernels.runtime import Floats, Ints, lean_kernel
 def predict(
     y: Floats, order: Ints, reflections: Floats, horizon: int, room: Room, means: Floats, variances: Floats
 ) -> None:
-    """Predict each step from those before, on to `horizon` steps past `y`, keeping as many of the last as fit.
+    """Predict each step from those before, to `horizon` steps past `y`. The outputs keep the last steps.
 
     A step that the earlier values say nothing about has an infinite variance.
     """

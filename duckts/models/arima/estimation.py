@@ -14,7 +14,7 @@ from duckts.models.arima.regression import Problem
 from duckts.models.arima.space import Space
 from duckts.models.arima.specification import Specification
 
-_FULL_SEARCH_TERMS = 6  # the most ARMA terms in the automatic full search, as in fable
+_AUTOMATIC_TERMS = 6  # the most ARMA terms that the automatic model takes, as in fable
 _SEARCHED_REGRESSORS = 6  # with more, a search holds them at their least-squares coefficients
 # Orders and starts are compared on at most this many of a series' last values,
 _RECENT_VALUES = 10_000
@@ -65,13 +65,12 @@ def _run(
     most = int(space.high[:, :FACTORS].sum(axis=1).max()) + width
     orders, parameters = space.low.copy(), np.zeros((len(space.low), most)) if start is None else start
     models = int((space.high - space.low + 1)[:, :CHOICES].prod(axis=1).max())
-    limited = specification.automatic and not specification.stepwise
     squares = map_series(
         estimate,
         *problem.arguments,
         Each(space.low),
         Each(space.high),
-        _FULL_SEARCH_TERMS if limited else most,
+        _AUTOMATIC_TERMS if specification.automatic else most,
         specification.stepwise,
         start is not None,
         new_room(space.high, width, kalman=bool(problem.facts[:, HAS_GAPS].any())),

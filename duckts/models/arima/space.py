@@ -86,8 +86,7 @@ def _bounds(specification: Specification, history: History, period: int, remarks
         high[:, seasonal] = np.minimum(
             high[:, seasonal], ((observed // (3 * periods)) * (periods > 1))[:, None]
         )
-        most = np.where(high[:, SEASONAL_AR] > 0, np.minimum(observed // 3, periods - 1), observed // 3)
-        high[:, [AR, MA]] = np.minimum(high[:, [AR, MA]], most[:, None])
+        high[:, [AR, MA]] = np.minimum(high[:, [AR, MA]], observed[:, None] // 3)
     return Space(low, high)
 
 

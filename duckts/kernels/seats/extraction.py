@@ -48,7 +48,7 @@ def extract_components(
 
     differenced = filtered(differences, y)
     divide_by_covariance(differenced, ar, factored_covariance(ar, whole, differenced.size))
-    # What each value of the model's moving average weighs, with room for every lag that reaches past the ends.
+    # The weight of each value of the whole moving average, with room for lags that reach past the ends.
     margin = whole.size + ar.size + differences.size
     weights = np.zeros(y.size + 2 * margin)
     add_multiple(weights[margin + differences.size - 1 :], 1.0, differenced)

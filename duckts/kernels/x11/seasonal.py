@@ -17,7 +17,7 @@ LEAST_MOVING_YEARS = 5
 LEAST_3X15_YEARS = 20
 
 # In proportion, from the end of the series inward: for the last year, the one before it, and so on.
-_END_WEIGHTS = {
+_END_WEIGHTS: dict[str, list[list[int]]] = {
     "3x1": [[61, 39]],
     "3x3": [[11, 11, 5], [7, 10, 7, 3]],
     "3x5": [[17, 17, 17, 9], [15, 15, 15, 11, 4], [9, 13, 13, 13, 8, 4]],

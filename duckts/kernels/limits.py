@@ -24,3 +24,6 @@ MAX_ARIMA_ORDERS = (100, 3, 100, 10, 2, 10)  # p, d, q, P, D, Q
 MAX_ARIMA_MODELS = 2_000  # in ranges that are searched in full
 MAX_ARIMA_STATE = 800  # steps that a model reaches back
 MAX_ARIMA_WORK = 2e11  # a series' length times that squared; with gaps, a fiftieth
+MAX_ADJUSTED_STEPS = 6_000  # in a series that X-11 or SEATS fits a model to: 500 years of months
+MAX_ADJUSTED_GAPS = 500  # missing values in such a series; each is a regressor
+MAX_HENDERSON_WINDOW = 101

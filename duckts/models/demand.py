@@ -107,9 +107,11 @@ class DemandFit(Fit):
     def forecast(self, future: Future) -> Distribution:
         ends = self.history.calendar_index + self.history.y.lengths
         seasons = (ends[:, None] + np.arange(future.horizon)) % self.period
-        volume = (self.unit * self.volume)[:, None] * np.take_along_axis(self.volume_season, seasons, 1)
+        volume = self.volume[:, None] * np.take_along_axis(self.volume_season, seasons, 1)
         chance = self.chance[:, None] * np.take_along_axis(self.sale_season, seasons, 1)
-        return _Sparse(volume, np.clip(chance, 1e-12, 1), self.variation[:, None])
+        # The volume is a share of the largest sale, which the expected size should not exceed.
+        chance = np.clip(np.maximum(chance, volume), 1e-12, 1)
+        return _Sparse(self.unit[:, None] * volume, chance, self.variation[:, None])
 
     def report(self) -> Report:
         errors, absent = self.history.y.like(self.innovations()), np.full(len(self.history), np.nan)

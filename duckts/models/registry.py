@@ -21,6 +21,7 @@ FAMILIES = {
     "intermittent": ("croston", "sba", "tsb"),
     "tslm": ("tslm",),
     "stl": ("stl",),
+    "deseason": ("deseason",),
     "transforms": ("log", "log1p", "boxcox"),
     "average": ("average",),
     "nonnegative": ("nonnegative",),

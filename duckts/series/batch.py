@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from duckts.kernels.runtime import Ints, Ragged, Remarks
+from duckts.kernels.runtime import Bools, Ints, Ragged, Remarks
 from duckts.kernels.seasons import shortest_season
 from duckts.series.grid import Grid
 
@@ -25,6 +25,7 @@ class Batch:
     grid: Grid
     trailing: Ints  # missing steps between the last value and the end of the history (`until`)
     remarks: Remarks
+    absent: Bools | None  # the steps of `values` that had no row; only for a function that keeps edges
 
     def __len__(self) -> int:
         return len(self.values)

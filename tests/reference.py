@@ -46,7 +46,7 @@ def load_case(con, case, name="series"):
     con.execute(
         f"""CREATE OR REPLACE TEMP TABLE {name} AS
             SELECT "{time}" AS time,
-                   if(row_number() OVER (ORDER BY "{time}") IN {blanked}, NULL, "{case["column"]}"::DOUBLE) AS y,
+                   if(row_number() OVER (ORDER BY "{time}") IN {blanked}, NULL, "{case["column"]}")::DOUBLE y,
                    * EXCLUDE ("{time}")
             FROM data WHERE {" AND ".join(tests)}"""
     )

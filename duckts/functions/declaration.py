@@ -42,6 +42,7 @@ class SeriesFunction(Declaration):
     fans_out: str | None
     keeps_edges: bool
     failed_positions: Implementation | None
+    across: Callable[..., None] | None
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ def series_function(
     fans_out: str | None = None,
     keeps_edges: bool = False,
     failed_positions: Implementation | None = None,
+    across: Callable[..., None] | None = None,
 ) -> Callable[[Implementation], SeriesFunction]:
     """Declare `implementation(batch, **options)`, under its own name and docstring.
 
@@ -82,13 +84,15 @@ def series_function(
     keeps_edges: the batch includes the missing values before the first value and after the last.
     failed_positions: for TIMED, `(batch, **options) -> Rows` without columns: the rows of series that
         failed before the implementation but whose times are known. Their values may be missing or infinite.
+    across: `(results, remarks, **options)`, given a list of each once every item of `fans_out` has run.
+        It may set columns that compare the items.
     """
 
     def declare(implementation: Implementation) -> SeriesFunction:
         name, doc = implementation.__name__, inspect.getdoc(implementation) or ""
         return SeriesFunction(
             name, doc, example, shape, options, columns, implementation, check, fans_out, keeps_edges,
-            failed_positions,
+            failed_positions, across,
         )  # fmt: skip
 
     return declare

@@ -175,6 +175,12 @@ class InputColumns(Kind):
         return tuple(Text().read(name) for name in names)
 
 
+class TextColumn(Text):
+    """Names a text column, in the table form only. The implementation gets each series' text, or None."""
+
+    allowed = "a column's name"
+
+
 def _require(condition: bool) -> None:
     if not condition:
         raise ValueError

@@ -17,6 +17,7 @@ from duckts.functions.options import (
     Option,
     Several,
     Text,
+    TextColumn,
     Whole,
 )
 from duckts.functions.time_options import Span
@@ -58,7 +59,7 @@ REGRESSOR_FILL = Option(
     "stands in for a regressor's missing values; without it they are an error",
 )
 MODEL_COLUMN = Option(
-    "model_column", Text(), "a column with each series' frozen fit; where it is NULL, `model` is fitted"
+    "model_column", TextColumn(), "a column with each series' frozen fit; where it is NULL, `model` is fitted"
 )
 
 

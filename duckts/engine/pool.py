@@ -1,0 +1,143 @@
+"""Spreads one UDF call over threads, while its own thread stays free to notice Ctrl-C.
+
+DuckDB hands up to 2,048 series to one call, so a thousand series would otherwise use one core.
+"""
+
+from __future__ import annotations
+
+import functools
+import os
+import queue
+import threading
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from duckts.engine import interrupts
+from duckts.kernels.runtime import Ints
+from duckts.kernels.runtime.arrays import offsets_of
+
+Result = TypeVar("Result")
+
+_LONGEST_CHUNK = 0.2  # seconds: long beside Python's share of a chunk, short beside a query
+_SHORTEST_CHUNK = 0.01
+_FIRST_ROWS = 2_000
+_MOST_ROWS = 1 << 19
+_ROWS_PER_SERIES = 10  # what a series costs however short it is
+_POLL = 0.05
+
+
+def map_chunks(
+    work: Callable[[int, int], Result], rows: Ints, threads: int, job: Hashable,
+    while_waiting: Callable[[], None] = lambda: None,
+) -> list[Result]:  # fmt: skip
+    """`work(start, stop)` over consecutive runs of series, in order. `job` names work of like cost."""
+    task = _Task(work, offsets_of(rows + _ROWS_PER_SERIES), threads, _pace_of(job))
+    waiting = _workers(threads, min(threads, len(rows)))
+    for _ in range(min(threads, len(rows))):
+        waiting.put(task.run)
+    try:
+        while not task.finished.wait(_POLL):
+            interrupts.check()
+            while_waiting()
+    finally:
+        task.abandon()
+    if task.error:
+        raise task.error
+    return [task.results[start] for start in sorted(task.results)]
+
+
+@dataclass
+class _Pace:
+    """What the last chunk showed. It is kept between calls, so that later ones start at the right size."""
+
+    rows: float = _FIRST_ROWS / 8
+    rows_per_second: float = _FIRST_ROWS / _SHORTEST_CHUNK
+
+    def next_rows(self, share: float) -> float:
+        # Chunks shrink toward the end, so that the threads finish together.
+        seconds = min(max(share / self.rows_per_second, _SHORTEST_CHUNK), _LONGEST_CHUNK)
+        return min(seconds * self.rows_per_second, max(8 * self.rows, _FIRST_ROWS), _MOST_ROWS)
+
+    def record(self, rows: int, seconds: float) -> None:
+        self.rows, self.rows_per_second = max(rows, self.rows), rows / max(seconds, 1e-6)
+
+
+@functools.lru_cache(maxsize=256)
+def _pace_of(job: Hashable) -> _Pace:
+    return _Pace()
+
+
+class _Task(Generic[Result]):
+    def __init__(self, work: Callable[[int, int], Result], offsets: Ints, threads: int, pace: _Pace) -> None:
+        self._work, self._offsets, self._threads, self._pace = work, offsets, threads, pace
+        self._lock = threading.Lock()
+        self._size = self._unfinished = len(offsets) - 1
+        self._next = 0
+        self.results: dict[int, Result] = {}
+        self.error: BaseException | None = None
+        self.finished = threading.Event()
+
+    def run(self) -> None:
+        try:
+            while chunk := self._claim():
+                start, stop = chunk
+                began = time.perf_counter()
+                self.results[start] = self._work(start, stop)
+                self._pace.record(self._offsets[stop] - self._offsets[start], time.perf_counter() - began)
+                with self._lock:
+                    self._unfinished -= stop - start
+                    if not self._unfinished:
+                        self.finished.set()
+        except BaseException as error:
+            self.error = error
+            self.finished.set()
+
+    def abandon(self) -> None:
+        """A kernel cannot be stopped, so chunks that are running end in the background."""
+        with self._lock:
+            self._next = self._size
+
+    def _claim(self) -> tuple[int, int] | None:
+        with self._lock:
+            start, offsets = self._next, self._offsets
+            if start == self._size:
+                return None
+            share = (offsets[-1] - offsets[start]) / (2 * self._threads - 1)
+            fitting = np.searchsorted(offsets, offsets[start] + int(self._pace.next_rows(share)), "right") - 1
+            self._next = max(int(fitting), start + 1)
+            return start, self._next
+
+
+_Queue = queue.SimpleQueue[Callable[[], None]]
+_pools: dict[int, tuple[_Queue, list[threading.Thread]]] = {}
+_pools_lock = threading.Lock()
+
+
+def _workers(threads: int, wanted: int) -> _Queue:
+    """All calls under one `threads` setting share that many workers."""
+    with _pools_lock:
+        waiting, started = _pools.setdefault(threads, (queue.SimpleQueue(), []))
+        for _ in range(min(wanted, threads - len(started))):
+            # Daemons, so that an abandoned kernel does not hold up the exit.
+            started.append(threading.Thread(target=_serve, args=[waiting], name="duckts", daemon=True))
+            started[-1].start()
+    return waiting
+
+
+def _serve(waiting: _Queue) -> None:
+    while True:
+        waiting.get()()
+
+
+def _forget_workers() -> None:
+    global _pools_lock
+    _pools.clear()
+    _pools_lock = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):  # a forked child has none of its parent's threads
+    os.register_at_fork(after_in_child=_forget_workers)

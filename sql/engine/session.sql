@@ -1,0 +1,4 @@
+-- What the UDFs need to know of the connection and the running query.
+to_json({{
+    zone: current_setting('TimeZone'), threads: current_setting('threads'), query: current_query_id()
+}})::VARCHAR

@@ -11,7 +11,9 @@ from duckts.functions.checks import TOO_LARGE, refuse_overflow
 from duckts.functions.declaration import Shape, series_function
 from duckts.functions.decompose.classical import CLASSICAL
 from duckts.functions.decompose.method import Method
+from duckts.functions.decompose.seats import SEATS
 from duckts.functions.decompose.stl import STL
+from duckts.functions.decompose.x11 import X11
 from duckts.functions.options import Choice, Either, Option
 from duckts.functions.results import DOUBLE, Columns, ListOf, Lists
 from duckts.kernels.runtime import CallError
@@ -20,6 +22,8 @@ from duckts.series.batch import Batch
 METHODS: dict[str, Method] = {
     "stl": STL,
     "classical": CLASSICAL,
+    "x11": X11,
+    "seats": SEATS,
 }
 
 

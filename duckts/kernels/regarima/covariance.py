@@ -6,9 +6,8 @@ band matrix (Ansley, 1979). The moving average is given by its spectrum, which n
 
 import numpy as np
 
-from duckts.kernels.least_squares import least_squares
-from duckts.kernels.regarima.banded import factorise, solve
 from duckts.kernels.regarima.filters import at_lag
+from duckts.kernels.regarima.linear import factorise_band, solve_band, solve_square
 from duckts.kernels.runtime import Floats, kernel, lean_kernel
 
 # A moving average with a repeated unit root would make the covariance of a long series singular.
@@ -32,24 +31,19 @@ def factored_covariance(ar: Floats, ma_spectrum: Floats, size: int) -> Floats:
             source = own if i < p else crossed if i - lag < p else ma_spectrum
             band[i, width - lag] = at_lag(source, lag)
         band[i, width] *= 1 + _NUGGET
-    factorise(band)
+    factorise_band(band)
     return band
 
 
 @kernel
 def _first_autocovariances(ar: Floats, crossed: Floats) -> Floats:
-    equations = np.zeros((ar.size, ar.size))
+    equations, autocovariances = np.zeros((ar.size, ar.size)), np.zeros(ar.size)
     for lag in range(ar.size):
+        autocovariances[lag] = crossed[lag]
         for k in range(ar.size):
             equations[lag, abs(lag - k)] += ar[k]
-    return solution_of(equations, crossed[: ar.size])
-
-
-@kernel
-def solution_of(equations: Floats, right: Floats) -> Floats:
-    solution = np.zeros(right.size)
-    least_squares(equations, right, solution, np.zeros((right.size, right.size)))
-    return solution
+    solve_square(equations, autocovariances)
+    return autocovariances
 
 
 @lean_kernel
@@ -58,7 +52,7 @@ def divide_by_covariance(x: Floats, ar: Floats, factor: Floats) -> None:
     for t in range(x.size - 1, p - 1, -1):
         for lag in range(1, p + 1):
             x[t] += ar[lag] * x[t - lag]
-    solve(factor, x)
+    solve_band(factor, x)
     for t in range(p, x.size):
         for lag in range(1, p + 1):
             x[t - lag] += ar[lag] * x[t]

@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from duckts.kernels.regarima.covariance import solution_of
 from duckts.kernels.regarima.filters import at_lag, spectrum_product, spectrum_sum
+from duckts.kernels.regarima.linear import solve_square
 from duckts.kernels.runtime import Floats, inlined, kernel, lean_kernel
 
 _GRID_PER_DEGREE = 16
@@ -29,13 +29,13 @@ def canonical_numerators(
     """
     trend_terms, seasonal_terms = trend.size - 1, seasonal.size - 1
     size = max(trend_terms + seasonal_terms + max(remainder.size - 1, 1), whole.size)
-    equations, right = np.zeros((size, size)), np.zeros(size)
+    equations, solution = np.zeros((size, size)), np.zeros(size)
     _put_columns(equations, 0, trend_terms, spectrum_product(seasonal, remainder))
     _put_columns(equations, trend_terms, trend_terms + seasonal_terms, spectrum_product(trend, remainder))
     _put_columns(equations, trend_terms + seasonal_terms, size, spectrum_product(trend, seasonal))
     for lag in range(whole.size):
-        right[lag] = whole[lag]
-    solution = solution_of(equations, right)
+        solution[lag] = whole[lag]
+    solve_square(equations, solution)
     of_trend = solution[:trend_terms]
     of_seasonal = solution[trend_terms : trend_terms + seasonal_terms]
     of_remainder = solution[trend_terms + seasonal_terms :]

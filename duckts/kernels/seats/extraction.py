@@ -7,7 +7,6 @@ is a regression on the differenced series. So is the rest of the series, and the
 
 import numpy as np
 
-from duckts.kernels.regarima.banded import factorise, solve
 from duckts.kernels.regarima.covariance import divide_by_covariance, factored_covariance
 from duckts.kernels.regarima.filters import (
     add_multiple,
@@ -19,6 +18,7 @@ from duckts.kernels.regarima.filters import (
     spread_back,
     trimmed,
 )
+from duckts.kernels.regarima.linear import factorise_band, solve_band
 from duckts.kernels.runtime import Floats, kernel, lean_kernel
 from duckts.kernels.seats.canonical import canonical_numerators
 
@@ -82,8 +82,8 @@ def _extract(
     band = np.zeros((y.size, max(own_ar.size, rest_ar.size)))
     _add_normal_matrix(band, own_ar)
     _add_normal_matrix(band, rest_ar)
-    factorise(band)
-    solve(band, component)
+    factorise_band(band)
+    solve_band(band, component)
 
 
 @kernel

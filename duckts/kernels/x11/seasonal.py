@@ -46,9 +46,10 @@ def _weight_table() -> Floats:
     table = np.zeros((THREE_BY_15 + 1, THREE_BY_15 + 1, 2 * THREE_BY_15 + 1))
     for name, ends in _END_WEIGHTS.items():
         reach = FILTERS[name]
-        symmetric = np.convolve(np.ones(3), np.ones(2 * reach - 1)).tolist()
-        for inset, weights in enumerate([*ends, symmetric]):
+        for inset, weights in enumerate(ends):
             table[reach, inset, : len(weights)] = np.divide(weights, sum(weights))
+        terms = 2 * reach - 1
+        table[reach, reach, : terms + 2] = np.convolve(np.full(3, 1 / 3), np.full(terms, 1 / terms))
     return table
 
 

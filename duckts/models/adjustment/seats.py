@@ -1,0 +1,90 @@
+"""SEATS over a batch: shares out each model's autoregressive roots, and extracts the components."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from duckts.kernels.arima.layout import AR, SEASONAL_AR, SEASONAL_DIFFERENCES, lost_steps
+from duckts.kernels.runtime import Each, Floats, Ints, Ragged, map_series
+from duckts.kernels.seats.extraction import REMAINDER, SEASONAL, TREND, extract_components
+from duckts.models.adjustment.polynomials import lag_polynomial, model_polynomials, product, unit_root_factors
+from duckts.models.arima.coefficients import roots, to_coefficients
+from duckts.models.arima.fit import ArimaFit
+from duckts.models.arima.regression import is_differenced
+
+# As in the Census program, a root is the remainder's unless it is slow to fade and near a seasonal frequency
+# or 0.
+_LEAST_MODULUS = 0.5
+_SEASONAL_DEGREES = 2.0
+_NEGLIGIBLE_NOISE = 1e-6
+
+
+def seats(fit: ArimaFit, period: int) -> tuple[Floats, Floats]:
+    """The trend and the seasonal of the fit's history, which has no gaps."""
+    y, remarks = fit.history.y, fit.remarks
+    reach = lost_steps(fit.orders) + fit.orders[:, AR] + period * fit.orders[:, SEASONAL_AR]
+    remarks.fail(y.lengths <= reach, "too short for the model's autoregression; use lower orders")
+    orders = fit.orders * ~remarks.failed[:, None]
+    constant = y.spread(fit.level) * np.where(y.spread(is_differenced(orders)), y.positions(), 1.0)
+    centred = y.like(y.flat - constant)
+
+    inverse_roots = np.nan_to_num(1 / roots(orders, to_coefficients(orders, fit.reflections), AR))
+    owners = _owners(inverse_roots, period)
+    trend, seasonal, lacking = _extract(centred, orders, fit.reflections, period, inverse_roots, owners)
+
+    remarks.note(
+        lacking > _NEGLIGIBLE_NOISE,
+        "the fitted model has no admissible decomposition, so the nearest that has one was used",
+    )
+    remarks.note(
+        (orders[:, SEASONAL_DIFFERENCES] == 0) & ~(owners == SEASONAL).any(axis=1),
+        "the model has no seasonal component, so nothing was removed",
+    )
+    return trend + constant, seasonal
+
+
+def _owners(inverse_roots: NDArray[np.complex128], period: int) -> Ints:
+    degrees, spacing = np.abs(np.angle(inverse_roots, deg=True)), 360 / period
+    harmonics = np.round(degrees / spacing)
+    near = (np.abs(degrees - harmonics * spacing) < _SEASONAL_DEGREES) & (
+        np.abs(inverse_roots) > _LEAST_MODULUS
+    )
+    return np.where(near, np.where(harmonics == 0, TREND, SEASONAL), REMAINDER)
+
+
+def _extract(
+    y: Ragged,
+    orders: Ints,
+    reflections: Floats,
+    period: int,
+    inverse_roots: NDArray[np.complex128],
+    owners: Ints,
+) -> tuple[Floats, Floats, Floats]:
+    """The trend, the seasonal, and the white noise that each model lacked."""
+    of_trend, of_seasonal = (
+        product(unit_roots, _with_roots(inverse_roots * (owners == owner)))
+        for owner, unit_roots in zip((TREND, SEASONAL), unit_root_factors(orders, period), strict=True)
+    )
+    of_remainder = _with_roots(inverse_roots * (owners == REMAINDER))
+    factors = (
+        of_trend,
+        of_seasonal,
+        of_remainder,
+        product(of_remainder, of_seasonal),
+        product(of_remainder, of_trend),
+    )
+    shares = np.zeros((len(y), len(factors), max(factor.shape[1] for factor in factors)))
+    for row, factor in enumerate(factors):
+        shares[:, row, : factor.shape[1]] = factor
+    trend, seasonal = y.blank(), y.blank()
+    polynomials = map(Each, (*model_polynomials(orders, reflections, period), shares))
+    lacking = map_series(extract_components, y, *polynomials, trend, seasonal)
+    return trend.flat, seasonal.flat, lacking
+
+
+def _with_roots(inverse_roots: NDArray[np.complex128]) -> Floats:
+    polynomial = np.ones((len(inverse_roots), 1), np.complex128)
+    for column in inverse_roots.T[inverse_roots.any(axis=0)]:
+        polynomial = product(lag_polynomial(-column[:, None]), polynomial)
+    return polynomial.real

@@ -1,0 +1,1 @@
+"""Anomalies: each value against what a trend and seasons fitted without it would expect."""

@@ -163,11 +163,11 @@ _RESIDUALS = {
 def test_portmanteau(con, case):
     load_case(con, case)
     function, subject = re.fullmatch(r"(ljung_box|box_pierce)_(.*)", case["id"]).groups()
-    lags = int(re.search(r"lag = (\d+)", case["call"])[1])
+    lags, dof = re.search(r"lag = (\d+)", case["call"])[1], 2 if "fitdf" in subject else 0
     result = columns(
         con,
         f"""WITH residuals AS ({_RESIDUALS.get(subject, "SELECT time, y AS e FROM series")})
-            FROM ts_{function}('residuals', 'time', 'e', lags := {lags}, dof := {2 * ("fitdf" in subject)})""",
+            FROM ts_{function}('residuals', 'time', 'e', lags := {lags}, dof := {dof})""",
     )
     assert_test_matches(result, case["values"])
 

@@ -32,7 +32,7 @@ def test_the_inverse_inverts(con, power, values):
 
 def test_a_positive_power_keeps_signs(con):
     load_series(con, [-4, 0, np.nan, 9])
-    sql = "SELECT boxcox, ts_inv_boxcox(boxcox, power) y FROM ts_boxcox('series', 'time', 'value', power := 0.5)"
+    sql = "SELECT *, ts_inv_boxcox(boxcox, power) y FROM ts_boxcox('series', 'time', 'value', power := 0.5)"
     result = columns(con, sql)
     assert_matches(result["boxcox"], [-6, -2, np.nan, 4], 1e-14)
     assert_matches(result["y"], [-4, 0, np.nan, 9], 1e-14)

@@ -64,7 +64,9 @@ def toolbox() -> list[str]:
         declaration.name
         for declaration in declarations().values()
         if not isinstance(declaration, TableFunction)
-        and not (isinstance(declaration, SeriesFunction) and "forecasting" in declaration.implementation.__module__)
+        and not (
+            isinstance(declaration, SeriesFunction) and "forecasting" in declaration.implementation.__module__
+        )
     ]
 
 
@@ -79,14 +81,18 @@ def simulate(count: int, length: int) -> np.ndarray:
 def load(con: duckdb.DuckDBPyConnection, values: np.ndarray) -> None:
     key, step = np.indices(values.shape).reshape(2, -1)
     other = np.apply_along_axis(other_of, 1, values)
-    con.register("rows", pa.table({"key": key, "step": step, "value": values.ravel(), "other": other.ravel()}))
+    con.register(
+        "rows", pa.table({"key": key, "step": step, "value": values.ravel(), "other": other.ravel()})
+    )
     monthly = "(DATE '2000-01-01' + to_months(step::INTEGER))::DATE"
     times = monthly if values.shape[1] <= 1200 else "TIMESTAMP '2000-01-01' + to_minutes(step)"
     con.execute(f"CREATE TABLE series AS SELECT key, {times} AS time, value, other FROM rows")
     con.unregister("rows")
 
 
-def query_row(con: duckdb.DuckDBPyConnection, declaration: Declaration, values: np.ndarray, repeats: int) -> list:
+def query_row(
+    con: duckdb.DuckDBPyConnection, declaration: Declaration, values: np.ndarray, repeats: int
+) -> list:
     twin = next((twin for twin in TWINS if twin.function == declaration.name), None)
     options = twin.options if twin else ""
     ours = measure_query(con, query(declaration, options), repeats).cpu
@@ -100,7 +106,8 @@ def query(declaration: Declaration, options: str) -> str:
         if "actual" in declaration.parameters:
             return f"SELECT key, {declaration.name}(value, other) FROM series GROUP BY key"
         return f"SELECT {declaration.name}(value, 0.3) FROM series"
-    return f"FROM {declaration.name}('series', 'time', 'value', key := 'key', period := {PERIOD}, {options})"
+    arguments = ["'series', 'time', 'value', key := 'key'", f"period := {PERIOD}", options]
+    return f"FROM {declaration.name}({', '.join(filter(None, arguments))})"
 
 
 def grouping(declaration: Declaration) -> str:

@@ -4,6 +4,7 @@ tests/toolbox/test_twins.py holds every row against SQL on random series, and be
 times each function's first row.
 """
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -62,7 +63,8 @@ def _portmanteau(prefix):
 def _adf(regression):
     def compute(y):
         lags = int((len(y) - 1) ** (1 / 3))
-        return {"statistic": stattools.adfuller(y, lags, regression, autolag=None)[0], "lags": lags}
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about the result's type
+            return {"statistic": stattools.adfuller(y, lags, regression, autolag=None)[0], "lags": lags}
 
     return compute
 

@@ -8,7 +8,7 @@ from duckts.functions.checks import varying_scores
 from duckts.functions.declaration import Shape, series_function
 from duckts.functions.options import Choice, Option, Whole
 from duckts.functions.results import BOOLEAN, DOUBLE, INTEGER, Columns
-from duckts.kernels.adf import adf_statistic, most_lags, usable_rows
+from duckts.kernels.adf import adf_statistic, most_lags, seen_share, usable_rows
 from duckts.kernels.dickey_fuller import FEWEST_ROWS, dickey_fuller_p_values
 from duckts.kernels.limits import MAX_ADF_LAGS
 from duckts.kernels.runtime import Each, map_series
@@ -34,7 +34,7 @@ _TERMS = {"none": 0, "drift": 1, "trend": 2}
 def ts_adf(batch: Batch, lags: int | None, type: str) -> Columns:
     """The augmented Dickey-Fuller test: a small p-value says that the series has no unit root.
 
-    `stationary` is the verdict at 5%. The p-value allows for the series' length. The regression
+    `stationary` is the verdict at 5%. The p-value allows for the length and the gaps. The regression
     skips rows that reach into a gap; if that is most of them, the default `lags` steps down.
     """
     terms = _TERMS[type]
@@ -53,5 +53,6 @@ def ts_adf(batch: Batch, lags: int | None, type: str) -> Columns:
     statistic = map_series(adf_statistic, batch.values, Each(orders), terms, Each(~batch.remarks.failed))
     batch.remarks.fail(np.isnan(statistic), "the series follows an exact rule; give one with some noise")
     batch.remarks.note(orders < usual, "lags is below the usual, to keep enough rows in the regression")
-    p_values = dickey_fuller_p_values(statistic, np.maximum(rows, FEWEST_ROWS), terms)
+    seen = map_series(seen_share, batch.values, Each(orders), Each(rows))
+    p_values = dickey_fuller_p_values(statistic, rows, seen, terms)
     return {"statistic": statistic, "lags": orders, "p_value": p_values, "stationary": p_values < 0.05}

@@ -30,7 +30,7 @@ _NORMAL_STATE = [
     BASELINE,
 ]
 _LIMITS = Option("threshold", Number(above=0), "The limits' distance from the target, in standard errors.", 3)
-_WEIGHT = Number(above=0, at_most=1)
+_SIGMA_OVER_MEAN_SIZE = 1.25  # of normal errors
 _VERDICT = {"target": DOUBLE, "sigma": DOUBLE, "alarm": BOOLEAN}
 _LIMIT_COLUMNS = {"value": DOUBLE, "statistic": DOUBLE, "lower": DOUBLE, "upper": DOUBLE} | _VERDICT
 
@@ -100,7 +100,11 @@ def ts_shewhart(
 
 @series_function(
     shape=Shape.BY_TIME,
-    options=[*_NORMAL_STATE, _LIMITS, Option("weight", _WEIGHT, "The newest value's share.", 0.2)],
+    options=[
+        *_NORMAL_STATE,
+        _LIMITS,
+        Option("weight", Number(above=0, at_most=1), "The newest value's share.", 0.2),
+    ],
     columns=_LIMIT_COLUMNS,
     example=_example("ts_ewma", "baseline := '2013-12-01'"),
 )
@@ -134,7 +138,7 @@ def ts_ewma(
             "threshold",
             Number(above=0),
             "Below 1, the limit on `smoothed`; from 1, the limit on `cumulative` (4 is customary). "
-            "By default a limit on `smoothed` that suits the weight: 0.6 at 0.1.",
+            "By default a limit on `smoothed` that suits the weight: 0.7 at 0.1.",
         ),
     ],
     columns={"value": DOUBLE, "cumulative": DOUBLE, "smoothed": DOUBLE, "alarm": BOOLEAN},
@@ -150,7 +154,7 @@ def ts_tracking_signal(batch: Batch, weight: float, threshold: float | None) -> 
     for_each_series(tracking_signals, batch.values, weight, cumulative, smoothed)
     watched = cumulative if threshold is not None and threshold >= 1 else smoothed
     # Three standard errors of a smoothed value, bent to stay below 1 as the signal does.
-    limit = threshold or math.tanh(3 * math.sqrt(weight / (2 - weight)))
+    limit = threshold or math.tanh(3 * _SIGMA_OVER_MEAN_SIZE * math.sqrt(weight / (2 - weight)))
     alarms = batch.values.blank()
     for_each_series(outside_limits, watched, -limit, limit, alarms)
     if (unbounded := np.isinf(cumulative.flat)).any():

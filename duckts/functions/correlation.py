@@ -88,7 +88,9 @@ def ts_ccf(batch: Batch, lags: int | None) -> Rows:
     last, and with gaps in either, each lag uses the pairs that are complete.
     """
     values = varying_scores(batch, 2)
-    beside = batch.inputs.windows(np.arange(len(batch)), 0, batch.values.lengths)
+    beside = batch.inputs
+    if len(beside.flat) > len(batch.values.flat):
+        beside = beside.windows(np.arange(len(batch)), 0, batch.values.lengths)
     other = Scores.of(beside.like(beside.flat.reshape(-1)))
     batch.remarks.fail(other.observed < 2, "too short: give other at least 2 values beside the series")
     batch.remarks.fail(other.deviations == 0, "other is constant; give values that vary")

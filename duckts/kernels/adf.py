@@ -36,6 +36,24 @@ def most_lags(y: Floats, lags: int, fewest_rows: int) -> int:
     return lags
 
 
+@lean_kernel
+def seen_share(y: Floats, lags: int, rows: float) -> float:
+    """How much of a random walk's spread comes from steps that are rows of the regression; 1 without gaps.
+
+    A step adds to the spread in proportion to the rows before it times the rows after it.
+    """
+    seen = total = before = 0.0
+    run = 0
+    for value in y:
+        run = 0 if math.isnan(value) else run + 1
+        weight = before * (rows - before)
+        total += weight
+        if run >= lags + 2:
+            seen += weight
+            before += 1
+    return seen / total
+
+
 @kernel
 def adf_statistic(y: Floats, lags: int, terms: int, wanted: bool) -> float:
     """The level's t ratio. NaN where the regression is exact, or the level adds nothing to it."""

@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from duckts.kernels.runtime import Floats, Ragged, kernel, lean_kernel, map_series
-from duckts.kernels.vectors import norm, observed_mean
+from duckts.kernels.magnitude import ROUNDING
+from duckts.kernels.runtime import Floats, Ragged, kernel, lean_kernel, map_series, reassociating_kernel
 
 LOWEST_POWER, HIGHEST_POWER = -0.9, 2.0  # feasts' range
 LOWEST_POWER_WITH_ZEROS = 0.1  # towards power 0, a zero is sent to minus infinity
@@ -58,21 +58,22 @@ def guerrero_powers(values: Ragged, period: int) -> Floats:
 
 @kernel
 def guerrero_power(y: Floats, period: int) -> float:
-    lowest = LOWEST_POWER
-    for value in y:
-        if value < 0:
-            return math.nan
-        if value == 0:
-            lowest = LOWEST_POWER_WITH_ZEROS
+    negatives = zeros = 0
+    for t in range(y.size):
+        negatives += y[t] < 0
+        zeros += y[t] == 0
+    if negatives:
+        return math.nan
+    lowest = LOWEST_POWER_WITH_ZEROS if zeros else LOWEST_POWER
     levels, spreads = np.empty(y.size // period), np.empty(y.size // period)
-    count = _describe_seasons(y, period, np.empty(period), levels, spreads)
+    count = _describe_seasons(y, period, levels, spreads)
     if count < 2:
         return math.nan
     return _steadiest_power(levels[:count], spreads[:count], lowest)
 
 
-@lean_kernel
-def _describe_seasons(y: Floats, period: int, deviations: Floats, levels: Floats, spreads: Floats) -> int:
+@reassociating_kernel
+def _describe_seasons(y: Floats, period: int, levels: Floats, spreads: Floats) -> int:
     """Write the log mean and the coefficient of variation of whole seasons, counted back from the end.
 
     A flat season is left out: it adds the same to the criterion at every power.
@@ -80,15 +81,15 @@ def _describe_seasons(y: Floats, period: int, deviations: Floats, levels: Floats
     count = 0
     for start in range(y.size % period, y.size, period):
         season = y[start : start + period]
-        mean, present = observed_mean(season), 0
-        for value in season:
-            if not math.isnan(value):
-                deviations[present] = value - mean
-                present += 1
-        spread = norm(deviations[:present])
-        if spread > 0:
-            levels[count] = math.log(mean)
-            spreads[count] = spread / mean / math.sqrt(present - 1)
+        total = present = squares = 0.0
+        for t in range(period):
+            total += 0.0 if math.isnan(season[t]) else season[t]
+            present += not math.isnan(season[t])
+        share = present / total
+        for t in range(period):
+            squares += 0.0 if math.isnan(season[t]) else (season[t] * share - 1) ** 2
+        if squares > ROUNDING**2 * present:
+            levels[count], spreads[count] = -math.log(share), math.sqrt(squares / (present - 1))
             count += 1
     return count
 
@@ -115,7 +116,7 @@ def _steadiest_power(levels: Floats, spreads: Floats, low: float) -> float:
             proposal = (low + high) / 2 if low_tried else low
         elif proposal > high:
             proposal = (low + high) / 2 if high_tried else high
-        if abs(proposal - power) < 1e-7:
+        if abs(proposal - power) < 1e-4:  # the error that a Newton step leaves is about its square
             return proposal
         power = proposal
     return power

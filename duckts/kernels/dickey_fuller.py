@@ -64,11 +64,20 @@ _SURFACES = (
 )
 
 
-def dickey_fuller_p_values(statistics: Floats, rows: Floats, terms: int) -> Floats:
-    """The probit is nearly linear in the statistic, so it is interpolated, and extended past the ends."""
+def dickey_fuller_p_values(statistics: Floats, rows: Floats, seen: Floats, terms: int) -> Floats:
+    """`seen` is the share of the walk that the regression's own shocks make.
+
+    The rest is independent of them, which by Hansen (1995) makes the statistic
+    √seen × Dickey-Fuller + √(1 - seen) × normal. Both are near enough normal for their quantiles'
+    distances from the median to add in squares.
+    """
     from scipy.special import ndtr
 
     quantiles = np.polynomial.polynomial.polyval(1 / rows, np.transpose(_SURFACES[terms]))
+    median, probits = quantiles[len(PROBITS) // 2], PROBITS[:, None]
+    distances = np.sqrt(seen * (quantiles - median) ** 2 + (1 - seen) * probits**2)
+    quantiles = np.sqrt(seen) * median + np.sign(probits) * distances
+    # The probit is nearly linear in the statistic, so it is interpolated, and extended past the ends.
     above = np.clip((quantiles < statistics).sum(axis=0), 1, len(PROBITS) - 1)
     low, high = np.take_along_axis(quantiles, np.stack([above - 1, above]), axis=0)
     share = (statistics - low) / (high - low)

@@ -2,7 +2,6 @@ import duckdb
 import numpy as np
 import pytest
 from scipy import signal
-from statsmodels.api import OLS
 from statsmodels.tsa.adfvalues import mackinnonp
 
 from tests.reference import assert_matches
@@ -27,6 +26,13 @@ def test_noise_is_rejected_one_time_in_twenty(con, function, missing):
 def test_a_random_walk_is_rejected_one_time_in_twenty(con, kind, length, missing):
     walks = noise(2000, length).cumsum(axis=1) + 0 * noise(2000, length, seed=1, missing=missing)
     assert rejections(con, "ts_adf", walks, f"type := '{kind}'") == pytest.approx(0.05, abs=0.015)
+
+
+@pytest.mark.parametrize("gap", [slice(50, 250), slice(100, 290)], ids=["middle", "late"])
+def test_one_long_gap_keeps_adfs_size(con, gap):
+    walks = noise(2000, 300).cumsum(axis=1)
+    walks[:, gap] = np.nan
+    assert rejections(con, "ts_adf", walks) == pytest.approx(0.05, abs=0.015)
 
 
 def test_false_nulls_are_rejected(con):
@@ -69,7 +75,11 @@ def test_dof_shrinks_jarque_bera(con):
 def adf_by_definition(y, lags, terms):
     changes, time = np.diff(y, prepend=np.nan), np.arange(lags + 1, len(y))
     design = [y[time - 1], *(changes[time - k] for k in range(1, lags + 1)), *(time**p for p in range(terms))]
-    return OLS(changes[time], np.transpose(design), missing="drop").fit(method="qr").tvalues[0]
+    matrix = np.transpose([*design[::-1], changes[time]])
+    matrix = matrix[~np.isnan(matrix).any(axis=1)]
+    # With the level as the last regressor, its t ratio can be read from the R factor.
+    r = np.linalg.qr(matrix, mode="r")
+    return np.sign(r[-2, -2]) * r[-2, -1] / abs(r[-1, -1]) * np.sqrt(len(matrix) - len(design))
 
 
 _SERIES = {

@@ -102,22 +102,25 @@ def add_errors(search: Floats, errors: Floats, count: int) -> None:
             error = errors[0, t, 0]
             store(errors, block * rows + t, (load(errors, block * rows + t) - error) * (1.0 / NUDGE))
             errors[0, t, 0] = error
-    # The lower triangle of [e J]'[e J], four rows at a time so that the sums overlap.
-    for i in range(0, k + 1, 4):
-        own, first = i // WIDTH, i % WIDTH
+    # The lower blocks of [e J]'[e J]. Eight sums at once keep the processor's multipliers busy.
+    for own in range(k // WIDTH + 1):
+        mine = errors[own]
         for block in range(own + 1):
-            a = b = c = d = splat(0.0)
+            s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = splat(0.0)
             for t in range(count):
-                columns = load(errors, block * rows + t)
-                a += columns * errors[own, t, first]
-                b += columns * errors[own, t, first + 1]
-                c += columns * errors[own, t, first + 2]
-                d += columns * errors[own, t, first + 3]
-            at = (_MATRICES + i) * stride + block
-            store(search, at, load(search, at) + a)
-            store(search, at + stride, load(search, at + stride) + b)
-            store(search, at + 2 * stride, load(search, at + 2 * stride) + c)
-            store(search, at + 3 * stride, load(search, at + 3 * stride) + d)
+                row = load(errors, block * rows + t)
+                s0 += row * mine[t, 0]
+                s1 += row * mine[t, 1]
+                s2 += row * mine[t, 2]
+                s3 += row * mine[t, 3]
+                s4 += row * mine[t, 4]
+                s5 += row * mine[t, 5]
+                s6 += row * mine[t, 6]
+                s7 += row * mine[t, 7]
+            at = (_MATRICES + own * WIDTH) * stride + block
+            for total in (s0, s1, s2, s3, s4, s5, s6, s7):
+                store(search, at, load(search, at) + total)
+                at += stride
 
 
 @lean_kernel
@@ -158,7 +161,7 @@ def _clear_sums(search: Floats, k: int) -> None:
     stride = search.shape[1] // WIDTH
     for block in range(k // WIDTH + 1):
         store(search, _PENALTY * stride + block, 0.0)
-        for i in range(k + 1):
+        for i in range(WIDTH * (k // WIDTH + 1)):
             store(search, (_MATRICES + i) * stride + block, 0.0)
 
 

@@ -40,8 +40,10 @@ def find_optimum(specification: Specification, problem: Problem, space: Space, r
     if choosing.any() and problem.columns.flat.shape[1] > _SEARCHED_REGRESSORS + 1:
         constant = recent.columns.like(recent.columns.flat[:, -1:].copy())
         chosen = _run(specification, Problem(recent.target, constant, recent.facts), space)
-        space = Space(chosen.orders, chosen.orders)
-    optimum = _run(specification, recent, space)
+        optimum = _run(specification, recent, Space(chosen.orders, chosen.orders))
+        optimum.squares[np.isnan(chosen.squares)] = np.nan
+    else:
+        optimum = _run(specification, recent, space)
     if len(long := np.flatnonzero(shortened & ~np.isnan(optimum.squares))):
         whole = Problem(problem.target.take(long), problem.columns.take(long), problem.facts[long])
         orders = optimum.orders[long]

@@ -90,7 +90,7 @@ class BoxCox(Wrapper):
         inner = self.fit_inner(
             replace(history.with_values(transformed), zero_is_arbitrary=True), estimates, remarks
         )
-        # The inverse of a negative power has a pole. Halfway there from the largest value, it goes on straight.
+        # A negative power's inverse has a pole. Halfway there from the largest value, it goes on straight.
         knee = np.where(power < 0, ((largest / unit) ** power / 2 - 1) / power, np.inf)
         return _BoxCoxFit(history, inner, _Power(power, unit, knee, np.where(least < 0, -np.inf, 0)))
 

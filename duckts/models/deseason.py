@@ -12,7 +12,7 @@ from duckts.models.contract import Fit, Future, History, Model, Report
 from duckts.models.distributions import Distribution, Normal
 from duckts.models.notation import Call
 from duckts.models.routing import fit_sound
-from duckts.models.stl import _Reseasoned
+from duckts.models.stl import Reseasoned
 from duckts.models.wrapping import Stored, WrappedFit, Wrapper, inner_model
 
 
@@ -87,4 +87,4 @@ class _DeseasonFit(WrappedFit):
 
     def forecast(self, future: Future) -> Distribution:
         start = self.history.calendar_index + self.history.y.lengths
-        return _Reseasoned(self.inner.forecast(future), self.seasons.forecast(start, future.horizon))
+        return Reseasoned(self.inner.forecast(future), self.seasons.forecast(start, future.horizon))

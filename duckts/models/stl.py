@@ -117,11 +117,11 @@ class _StlFit(WrappedFit):
         parts = [season.forecast(future) for season in self.seasons]
         location = functools.reduce(np.add, (part.location for part in parts))
         scale = functools.reduce(np.hypot, (part.scale for part in parts))
-        return _Reseasoned(self.inner.forecast(future), Normal(location, scale))
+        return Reseasoned(self.inner.forecast(future), Normal(location, scale))
 
 
 @dataclass(frozen=True)
-class _Reseasoned(Distribution):
+class Reseasoned(Distribution):
     """The sum of two independent forecasts."""
 
     adjusted: Distribution

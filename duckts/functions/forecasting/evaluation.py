@@ -124,6 +124,7 @@ def _rank(results: Sequence[dict[str, Any]], remarks: Sequence[Remarks], *, fold
     "model := ['naive', 'snaive', 'drift'], horizon := 12, folds := 3)",
     check=check_models,
     fans_out="model",
+    across=_rank,
 )
 def ts_accuracy(
     batch: Batch,

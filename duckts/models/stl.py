@@ -11,7 +11,8 @@ import numpy as np
 
 from duckts.kernels.limits import MAX_GRID
 from duckts.kernels.mstl import PERIODIC, decompose_stl
-from duckts.kernels.runtime import CallError, Floats, Ints, Remarks
+from duckts.kernels.runtime import CallError, Floats, Ints, Remarks, for_each_series, map_series
+from duckts.kernels.vectors import dot, standardise
 from duckts.models.benchmarks import WalkFit
 from duckts.models.contract import Fit, Future, History, Model, Report
 from duckts.models.distributions import Distribution, Normal
@@ -117,27 +118,44 @@ class _StlFit(WrappedFit):
         parts = [season.forecast(future) for season in self.seasons]
         location = functools.reduce(np.add, (part.location for part in parts))
         scale = functools.reduce(np.hypot, (part.scale for part in parts))
-        return Reseasoned(self.inner.forecast(future), Normal(location, scale))
+        return Reseasoned(self.inner.forecast(future), Normal(location, scale), self._correlation()[:, None])
+
+    def _correlation(self) -> Floats:
+        """Between the residuals of the adjusted series and those of the seasons; 0 where they cannot tell."""
+        y = self.history.y
+        seasonal = functools.reduce(np.add, (season.innovations() for season in self.seasons))
+        adjusted = self.inner.history.y.flat - self.inner.fitted()
+        unpaired = np.isnan(seasonal + adjusted)
+        scores = y.blank(), y.blank()
+        for residuals, own in zip((seasonal, adjusted), scores, strict=True):
+            for_each_series(standardise, y.like(np.where(unpaired, np.nan, residuals)), own)
+        pairs = y.lengths - y.count(unpaired)
+        return np.where(pairs > 2, np.nan_to_num(map_series(dot, *scores) / pairs).clip(-1, 1), 0)
 
 
 @dataclass(frozen=True)
 class Reseasoned(Distribution):
-    """The sum of two independent forecasts."""
+    """The sum of two forecasts whose errors have a correlation."""
 
     adjusted: Distribution
     seasonal: Normal
+    correlation: Floats | float = 0.0
 
     def mean(self) -> Floats:
         return self.adjusted.mean() + self.seasonal.location
 
     def std_dev(self) -> Floats:
-        return np.hypot(self.adjusted.std_dev(), self.seasonal.scale)
+        return self._add(self.adjusted.std_dev(), self.seasonal.scale)
 
     def quantile(self, probability: float) -> Floats:
-        """Distances from the median add in squares: exact for a normal, and it keeps another's skew."""
+        """Distances from the median add as spreads do: exact for a normal, and it keeps another's skew."""
         median = self.adjusted.quantile(0.5)
-        distance = np.hypot(
+        distance = self._add(
             self.adjusted.quantile(probability) - median,
             self.seasonal.quantile(probability) - self.seasonal.location,
         )
         return median + self.seasonal.location + np.copysign(distance, probability - 0.5)
+
+    def _add(self, a: Floats, b: Floats) -> Floats:
+        """The root of a² + b² + 2ρab, without the squares."""
+        return np.hypot(a + self.correlation * b, np.sqrt(1 - self.correlation**2) * b)

@@ -24,6 +24,8 @@ FAMILIES = [
     "croston",
     "sba",
     "tsb",
+    "demand",
+    "deseason(ses)",
     "tslm(trend(2) + season)",
     "tslm(trend + fourier(2), errors = arima)",
     "stl(ets, seasonal_window = 7)",

@@ -77,7 +77,11 @@ def test_mean_has_the_likelihood_and_test_of_a_regression(con):
 @pytest.mark.parametrize("model", ["mean", "naive", "log(naive)", "boxcox(mean)"])
 def test_one_point_gives_a_forecast_without_an_interval(con, model):
     load_series(con, [5])
-    result = row(con, "FROM ts_forecast('series', 'time', 'value', 1, ?, every := '1 year')", [model])
+    result = row(
+        con,
+        "FROM ts_forecast('series', 'time', 'value', horizon := 1, model := ?, every := '1 year')",
+        [model],
+    )
     assert (result["forecast"], result["lower"], result["error"]) == (pytest.approx(5), None, None)
     assert "no interval" in result["note"]
 

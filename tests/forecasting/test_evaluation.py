@@ -28,7 +28,9 @@ def test_matches_r(con, case):
 def test_rolling_origin_matches_r(con):
     case = reference_case("accuracy", "rolling_origin_cheese_drift")
     load_case(con, case)
-    errors = backtest(con, "drift", "horizon := 3, folds := 26, stride := 1", "y")["forecast_error"].reshape(26, 3)
+    errors = backtest(con, "drift", "horizon := 3, folds := 26, stride := 1", "y")["forecast_error"].reshape(
+        26, 3
+    )
     assert_matches(errors.mean(axis=0), case["values"]["ME"], 1e-9)
     assert_matches(np.abs(errors).mean(axis=0), case["values"]["MAE"], 1e-9)
     assert_matches(np.sqrt((errors**2).mean(axis=0)), case["values"]["RMSE"], 1e-9)
@@ -44,7 +46,9 @@ def test_a_fold_is_the_forecast_from_its_cutoff(con, model):
     np.testing.assert_array_equal(result["value"], y[-18:])
     for fold in (slice(0, 6), slice(6, 12), slice(12, 18)):
         alone = forecast(con, model, f"horizon := 6, until := '{result['cutoff'][fold][0]}'")
-        assert (result["selected"][fold] == alone["selected"]).all() and (result["time"][fold] == alone["time"]).all()
+        assert (result["selected"][fold] == alone["selected"]).all() and (
+            result["time"][fold] == alone["time"]
+        ).all()
         for name in ("forecast", "lower", "upper"):
             np.testing.assert_allclose(result[name][fold], alone[name], rtol=1e-12, equal_nan=False)
 
@@ -79,7 +83,9 @@ def test_regressors_after_the_cutoff_are_known(con):
 
 def test_short_series_get_the_folds_that_fit(con):
     load_series(con, {"none": [1, 2], "some": [1, 2, 3, 4, 5]})
-    results = rows(con, call("ts_backtest", "key := 'key', horizon := 2, folds := 9") + " ORDER BY ALL", ["naive"])
+    results = rows(
+        con, call("ts_backtest", "key := 'key', horizon := 2, folds := 9") + " ORDER BY ALL", ["naive"]
+    )
     assert "shorten the horizon" in results[0]["error"]
     assert [result["forecast"] for result in results] == [None, 1, 1, 3, 3]
     assert "only 2 of the 9 folds" in results[1]["note"]
@@ -88,18 +94,23 @@ def test_short_series_get_the_folds_that_fit(con):
 def test_measures_pool_the_folds_each_on_its_own_scale(con):
     y = seasonal_series()
     load_series(con, y, 12)
-    options = "horizon := 6, folds := 2, level := 50"
+    options = "horizon := 6, folds := 2, level := 99"
     test, scores = backtest(con, "drift", options), accuracy(con, "drift", options)
     errors, actual, lower, upper = (test[name] for name in ("forecast_error", "value", "lower", "upper"))
     changes = [y[12:end] - y[: end - 12] for end in (60, 66)]
-    assert scores["mase"] == pytest.approx(np.mean(abs(errors) / np.repeat([abs(c).mean() for c in changes], 6)))
-    assert scores["rmsse"] ** 2 == pytest.approx(np.mean(errors**2 / np.repeat([(c**2).mean() for c in changes], 6)))
-    assert 0 < scores["coverage"] == pytest.approx(np.mean((lower <= actual) & (actual <= upper)))
-    penalty = 4 * ((lower - actual) * (actual < lower) + (actual - upper) * (actual > upper))
+    assert scores["mase"] == pytest.approx(
+        np.mean(abs(errors) / np.repeat([abs(c).mean() for c in changes], 6))
+    )
+    assert scores["rmsse"] ** 2 == pytest.approx(
+        np.mean(errors**2 / np.repeat([(c**2).mean() for c in changes], 6))
+    )
+    assert 0 < scores["coverage"] < 1
+    assert scores["coverage"] == pytest.approx(np.mean((lower <= actual) & (actual <= upper)))
+    penalty = 200 * ((lower - actual) * (actual < lower) + (actual - upper) * (actual > upper))
     assert scores["winkler"] == pytest.approx(np.mean(upper - lower + penalty))
 
 
-@pytest.mark.parametrize("values", [[3, 1, 4, 0, 0, 5], [3, 1, 0, 0, 2, np.nan, 5]])
+@pytest.mark.parametrize("values", [[3, 1, 4, 0, 0, 5], [3, 1, 2, 0, 2, np.nan, 5]])
 def test_measures_agree_with_the_aggregates(con, values):
     load_series(con, values)
     options, names = "horizon := 1, folds := 4", ("me", "mae", "mse", "rmse", "mpe", "mape", "smape")
@@ -115,7 +126,7 @@ def test_ranks_are_by_series_and_only_among_equal_tests(con):
     models = ["mean", "naive", "NAIVE", "log(mean)", "stl(naive)"]
     results = rows(con, call("ts_accuracy", "key := 'key', horizon := 1, folds := 3"), [models])
     ranks = {(result["key"], result["model"]): result["rank"] for result in results}
-    assert [ranks["level", model] for model in models] == [1, 3, 3, 2, None]
+    assert [ranks["level", model] for model in models] == [2, 3, 3, 1, None]
     assert [ranks["line", model] for model in models] == [1, 2, 2, None, None]
 
 

@@ -14,7 +14,7 @@ every_model = pytest.mark.parametrize("model", FAMILIES)
 
 def test_the_table_names_every_family():
     written = " ".join(FAMILIES)
-    assert [name for names in REGISTERED.values() for name in names if name not in written and name != "blend"] == []
+    assert [name for names in REGISTERED.values() for name in names if name not in written] == []
 
 
 def assert_same(actual, expected, tolerance, names=FIGURES):
@@ -48,7 +48,8 @@ def test_in_every_wrapper(con, model):
     wrapped = [wrapper.format(model) for wrapper in WRAPPERS]
     frozen = columns(con, call("ts_fit"), [wrapped])
     assert frozen["error"].tolist() == [None] * len(wrapped)
-    sql = f"SELECT model, list(forecast ORDER BY time) AS path {call('ts_forecast', 'horizon := 6')} GROUP BY model"
+    ahead = call("ts_forecast", "horizon := 6")
+    sql = f"SELECT model, list(forecast ORDER BY time) AS path {ahead} GROUP BY model"
     paths = {result["model"]: result["path"] for result in rows(con, sql, [[*wrapped, *frozen["frozen"]]])}
     for notation, text in zip(frozen["model"], frozen["frozen"], strict=True):
         assert paths[notation] == pytest.approx(y[72:], rel=0.6)

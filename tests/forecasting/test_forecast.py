@@ -28,14 +28,18 @@ def test_a_span_shorter_than_the_step_is_an_error(con):
 @pytest.mark.parametrize("level", [80, 0.8])
 def test_level_and_quantiles(con, level):
     load_series(con, [0, 2, 0, 2])
-    result = row(con, call("ts_forecast", f"horizon := 1, level := {level}, quantiles := [0.9, 0.5]"), ["naive"])
+    result = row(
+        con, call("ts_forecast", f"horizon := 1, level := {level}, quantiles := [0.9, 0.5]"), ["naive"]
+    )
     assert (result["std_dev"], result["lower"]) == pytest.approx((2, 2 - 2 * 1.2815515655))
     assert result["quantiles"] == pytest.approx([result["upper"], 2])
 
 
 def test_history_comes_before_the_forecast(con):
     load_series(con, {"a": [1, NAN, 3], "b": [5, 4]})
-    result = forecast(con, "drift", "key := 'key', horizon := 1, history := true, until := '1982-01-01', quantiles := 0.5")
+    result = forecast(
+        con, "drift", "key := 'key', horizon := 1, history := true, until := '1982-01-01', quantiles := 0.5"
+    )
     np.testing.assert_array_equal(result["value"], [1, NAN, 3, NAN, 5, 4, NAN, NAN])
     np.testing.assert_array_equal(result["forecast"], [NAN, NAN, NAN, 4, NAN, NAN, NAN, 2])
     assert [list(q) for q in result["quantiles"]] == [[], [], [], [4], [], [], [], [2]]
@@ -43,7 +47,11 @@ def test_history_comes_before_the_forecast(con):
 
 def test_the_forecast_starts_after_until(con):
     load_series(con, {"early": [0, 1], "late": np.arange(5000) % 2}, 7)
-    results = rows(con, call("ts_forecast", "key := 'key', horizon := 1, until := '1993-09-08'") + " ORDER BY key", ["naive"])
+    results = rows(
+        con,
+        call("ts_forecast", "key := 'key', horizon := 1, until := '1993-09-08'") + " ORDER BY key",
+        ["naive"],
+    )
     assert [(r["time"], r["step"], r["forecast"]) for r in results] == [(date(1993, 9, 9), 1, 1)] * 2
     assert [r["std_dev"] for r in results] == pytest.approx([np.sqrt(4999), 1])
 
@@ -52,12 +60,17 @@ def test_each_model_has_its_own_rows_and_errors(con):
     load_series(con, [2, 0, 4])
     results = rows(con, call("ts_forecast", "horizon := 1"), [["Mean", "log(naive)", "drift"]])
     found = {r["model"]: (r["time"].year, r["selected"], r["forecast"], r["error"] is None) for r in results}
-    assert found == {"Mean": (1983, "mean", 2, True), "log(naive)": (1983, None, None, False), "drift": (1983, "drift", 5, True)}
+    assert found == {
+        "Mean": (1983, "mean", 2, True),
+        "log(naive)": (1983, None, None, False),
+        "drift": (1983, "drift", 5, True),
+    }
 
 
 def test_the_grouped_form_takes_a_model_per_group_and_a_struct_of_regressors(con):
     load_series(con, {"tslm(1)": [2, 4, 6, NAN], "log(tslm(1))": [2, 4, 8, NAN]}, x=[1, 2, 3, 5] * 2)
-    sql = "SELECT key, ts_forecast(time, value, 1, key, regressors := {price: x})[1].forecast AS y FROM series GROUP BY key"
+    sql = """SELECT key, ts_forecast(time, value, 1, key, regressors := {price: x})[1].forecast AS y
+             FROM series GROUP BY key"""
     assert {r["key"]: r["y"] for r in rows(con, sql)} == pytest.approx({"tslm(1)": 10, "log(tslm(1))": 32})
 
 
@@ -91,7 +104,9 @@ def test_a_lacking_regressor_is_named_with_its_time(con):
 
 def test_previous_takes_nothing_from_another_series(con):
     load_series(con, {"a": [2, 4, 6], "b": [2, 4, 6]}, x=[1, 2, 3, NAN, 2, 3])
-    result = forecast(con, "tslm(1)", "key := 'key', horizon := 1, regressors := 'x', regressor_fill := 'previous'")
+    result = forecast(
+        con, "tslm(1)", "key := 'key', horizon := 1, regressors := 'x', regressor_fill := 'previous'"
+    )
     assert [error is None for error in result["error"]] == [True, False]
 
 
@@ -149,12 +164,15 @@ def test_intervals_cover_data_from_their_own_model(con, model):
     y = simulate(model, rng.normal(size=(600, 120)))
     y[:, 1:-9][rng.random((600, 110)) < 0.05] = NAN
     load_series(con, dict(enumerate(y)), 4)
-    sql = f"SELECT avg(coverage) AS share, count(error) AS failed {call('ts_accuracy', 'key := ?, horizon := 8, level := 90')}"
-    assert row(con, sql, [model, "key"]) == {"share": pytest.approx(0.9, abs=0.03), "failed": 0}
+    scores = call("ts_accuracy", "key := 'key', horizon := 8, level := 90")
+    sql = f"SELECT avg(coverage) AS share, count(error) AS failed {scores}"
+    assert row(con, sql, [model]) == {"share": pytest.approx(0.9, abs=0.03), "failed": 0}
 
 
 def test_many_folds_and_series_are_forecast_in_pieces(con):
     y = seasonal_series(3000)
     load_series(con, y, 7)
-    sql = f"SELECT list(forecast ORDER BY cutoff) AS means {call('ts_backtest', 'horizon := 1, folds := 2000')}"
+    sql = (
+        f"SELECT list(forecast ORDER BY cutoff) AS means {call('ts_backtest', 'horizon := 1, folds := 2000')}"
+    )
     np.testing.assert_allclose(row(con, sql, ["mean"])["means"], (y.cumsum() / np.arange(1, 3001))[999:-1])

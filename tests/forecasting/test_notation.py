@@ -19,7 +19,10 @@ from tests.support import load_series, rows
         ("average(6e-1*mean, .4*naive)", "average(0.6*mean, 0.4*naive)"),
         ("tslm", "tslm(trend)"),
         ("tslm(1 + trend() + fourier(K = 2, period = 6))", "tslm(trend + fourier(2, 6))"),
-        ("stl(mean, robust = TRUE, seasonal_window = Periodic)", "stl(mean, seasonal_window = periodic, robust = true)"),
+        (
+            "stl(mean, robust = TRUE, seasonal_window = Periodic)",
+            "stl(mean, seasonal_window = periodic, robust = true)",
+        ),
     ],
 )
 def test_selected_is_the_plain_spelling(con, written, selected):
@@ -80,7 +83,7 @@ def is_model(text):
 
 
 def test_mutated_notation_is_refused_or_forecasts(con):
-    accepted = sorted({text for text in mutations(20_000, seed=0) if is_model(text)} - set(FAMILIES))
+    accepted = sorted({text for text in mutations(30_000, seed=0) if is_model(text)} - set(FAMILIES))
     assert len(accepted) > 100
     load_series(con, seasonal_series(40), 12)
     for result in rows(con, call("ts_forecast", "horizon := 1"), [random.Random(0).sample(accepted, 100)]):

@@ -44,11 +44,12 @@ RESPONSES = {
 
 
 def load_design(con, case, name):
-    """The case with its regressors, continued for 60 steps. Returns the model and the option that names them."""
+    """The case with its regressors, continued for 60 steps. Returns the model and its option."""
     model, regressors = DESIGNS[name]
     load_case(con, case, "given")
     con.read_csv(str(REFERENCE / "data" / "guinearice.csv")).create_view("rice")
     step = {1: 4 if "sprint" in name else 1, 4: "INTERVAL 3 MONTH", 12: "INTERVAL 1 MONTH"}[case["period"]]
+    computed = "".join(f"{sql} AS {column}, " for column, sql in regressors.items())
     con.execute(
         f"""CREATE OR REPLACE TEMP TABLE series AS
             WITH extended AS (
@@ -56,10 +57,11 @@ def load_design(con, case, name):
                 SELECT cast_to_type(last + k * {step}, last) AS time
                 FROM (SELECT max(time) AS last FROM given), range(1, 61) AS steps(k)
             ), numbered AS (
-                SELECT * REPLACE ({RESPONSES.get(name, "y")} AS y), row_number() OVER w AS t, {case["rows"]["n"]} AS n
+                SELECT * REPLACE ({RESPONSES.get(name, "y")} AS y),
+                       row_number() OVER w AS t, {case["rows"]["n"]} AS n
                 FROM extended WINDOW w AS (ORDER BY time)
             )
-            SELECT time, y, {"".join(f"{sql} AS {column}, " for column, sql in regressors.items())} FROM numbered"""
+            SELECT time, y, {computed} FROM numbered"""
     )
     return model, f"regressors := {list(regressors) or 'NULL'}"
 
@@ -77,7 +79,13 @@ def test_matches_r(con, case):
     assert_matches(report["f_p_value"], expected["f_p_value"], 1e-6, 1e-9)
     if "NULL" in options:
         assert [c["term"] for c in report["coefficients"]] == expected["terms"]
-    same = {"r2": "r_squared", "adj_r2": "adj_r_squared", "f_statistic": "f_statistic", "cv": "CV", "log_lik": "log_lik"}
+    same = {
+        "r2": "r_squared",
+        "adj_r2": "adj_r_squared",
+        "f_statistic": "f_statistic",
+        "cv": "CV",
+        "log_lik": "log_lik",
+    }
     for ours, rs in same.items():
         assert_matches(report[ours], expected[rs], tolerance)
     assert_matches(report["sigma2"], expected["sigma"] ** 2, tolerance)
@@ -87,7 +95,8 @@ def test_matches_r(con, case):
     past = columns(
         con,
         f"""SELECT fitted, innovation FROM given
-            LEFT JOIN ts_residuals('series', 'time', 'y', ?, {options}) USING (time) ORDER BY time""",
+            LEFT JOIN ts_residuals('series', 'time', 'y', model := ?, {options})
+            USING (time) ORDER BY time""",
         [model],
     )
     assert_matches(past["fitted"], expected["fitted"], tolerance)
@@ -113,7 +122,9 @@ def test_breusch_godfrey_matches_r(con, case):
 def test_durbin_watson_matches_r(con):
     case = reference_case("residual_tests", "durbin_watson_air_rice")
     model, options = load_design(con, case, "air_rice")
-    assert_matches(fit(con, model, options, "y", "ts_fit_lm")["durbin_watson"], case["values"]["statistic"], 1e-9)
+    assert_matches(
+        fit(con, model, options, "y", "ts_fit_lm")["durbin_watson"], case["values"]["statistic"], 1e-9
+    )
 
 
 @pytest.mark.parametrize("case", cases("combined_forecasts", lambda case: "two_stage" in case["id"]))
@@ -122,11 +133,12 @@ def test_a_regression_and_an_arma_of_its_residuals_chain_as_in_r(con, case):
     model, options = load_design(con, case, name)
     horizon, order = (60, 4) if name == "restaurants" else (24, 1)
     ahead = f"horizon := {horizon}, until := '{case['rows']['to']}'"
-    regression = forecast(con, model, f"{options}, {ahead}", "y")["forecast"]
+    regression = forecast(con, model, f"{options}, {ahead}, point := 'median'", "y")["forecast"]
     arma = columns(
         con,
-        f"""WITH errors AS (FROM ts_residuals('series', 'time', 'y', ?, {options}))
-            FROM ts_forecast('errors', 'time', 'innovation', model := 'arima({order},0,0)', {ahead}) ORDER BY time""",
+        f"""WITH errors AS (FROM ts_residuals('series', 'time', 'y', model := ?, {options}))
+            FROM ts_forecast('errors', 'time', 'innovation', model := 'arima({order},0,0)', {ahead})
+            ORDER BY time""",
         [model],
     )["forecast"]
     if "regression" in expected:
@@ -159,23 +171,26 @@ def test_matches_statsmodels_across_blocks_and_gaps(con):
     np.testing.assert_allclose(result["std_dev"], expected.se_obs, rtol=1e-8)
 
 
+@pytest.mark.filterwarnings("ignore::FutureWarning")
 def test_breusch_godfrey_matches_statsmodels(con):
     from statsmodels.api import OLS
     from statsmodels.stats.diagnostic import acorr_breusch_godfrey
 
     series = {n: seasonal_series(n, seed=n) for n in (30, 80)}
     load_series(con, series)
-    sql = "SELECT unnest(ts_breusch_godfrey(time, value, model := 'log(tslm(trend))')) FROM series WHERE key = ?"
+    sql = "SELECT unnest(ts_breusch_godfrey(time, value, 'log(tslm(trend))')) FROM series WHERE key = ?"
     for (n, y), lags in zip(series.items(), (6, 10), strict=True):
         expected = acorr_breusch_godfrey(OLS(np.log(y), np.vander(np.arange(n), 2)).fit(), lags)
         result = row(con, sql, [n])
-        assert [result[name] for name in ("statistic", "p_value", "df")] == pytest.approx([*expected[:2], lags])
+        assert [result[name] for name in ("statistic", "p_value", "df")] == pytest.approx(
+            [*expected[:2], lags]
+        )
 
 
 def test_breusch_godfrey_rejects_a_true_null_at_its_level(con):
     load_series(con, dict(enumerate(np.random.default_rng(3).normal(size=(1000, 80)))))
-    sql = "SELECT avg((p_value < 0.05)::INT) AS rate FROM ts_breusch_godfrey('series', 'time', 'value', key := 'key')"
-    assert 0.025 < row(con, sql)["rate"] < 0.07
+    p_values = columns(con, "FROM ts_breusch_godfrey('series', 'time', 'value', key := 'key')")["p_value"]
+    assert 0.025 < np.mean(p_values < 0.05) < 0.07
 
 
 def test_an_exact_fit_has_nothing_to_test(con):
@@ -219,7 +234,9 @@ def test_arima_errors_match_statsmodels(con):
     oracle = ARIMA(y, design[:120], order=(1, 0, 0)).fit(method="innovations_mle", gls=True)
     report = fit(con, model, function="ts_fit_arima")
     assert (report["p"], report["log_lik"]) == (1, pytest.approx(oracle.llf, abs=1e-3))
-    np.testing.assert_allclose(forecast(con, model)["forecast"], oracle.forecast(12, exog=design[120:]), rtol=1e-3)
+    np.testing.assert_allclose(
+        forecast(con, model)["forecast"], oracle.forecast(12, exog=design[120:]), rtol=1e-3
+    )
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,9 @@ def test_the_median_and_the_spread_of_a_log_model(con):
     result = forecast(con, "log(naive)", "horizon := 1, point := 'median'")
     variance = np.mean(np.diff(np.log(y)) ** 2)
     assert result["forecast"][0] == pytest.approx(y[-1])
-    assert result["std_dev"][0] == pytest.approx(y[-1] * np.sqrt(np.expm1(variance) * np.exp(variance)), rel=2e-3)
+    assert result["std_dev"][0] == pytest.approx(
+        y[-1] * np.sqrt(np.expm1(variance) * np.exp(variance)), rel=2e-3
+    )
     past = residuals(con, "log(naive)")
     np.testing.assert_allclose(past["residual"][1:], np.diff(y))
     np.testing.assert_allclose(past["innovation"][1:], np.diff(np.log(y)))
@@ -91,7 +93,9 @@ def test_the_default_power_is_guerreros(con):
     assert fit(con, "boxcox(naive)")["selected"] == f"boxcox(naive, {round(power, 6)})"
 
 
-@pytest.mark.parametrize(("model", "bad"), [("log(naive)", 0), ("log1p(naive)", -1), ("boxcox(naive, -0.5)", 0)])
+@pytest.mark.parametrize(
+    ("model", "bad"), [("log(naive)", 0), ("log1p(naive)", -1), ("boxcox(naive, -0.5)", 0)]
+)
 def test_a_value_outside_the_domain_fails_its_own_series(con, model, bad):
     load_series(con, {"bad": [3, bad, 2], "good": [3, 1, 2]})
     result = forecast(con, model, "key := 'key', horizon := 1, point := 'median'")
@@ -101,12 +105,16 @@ def test_a_value_outside_the_domain_fails_its_own_series(con, model, bad):
 
 def test_a_positive_power_keeps_the_sign_of_negative_values(con):
     load_series(con, [-1, -4, -9])
-    assert forecast(con, "boxcox(drift, 0.5)", "horizon := 1, point := 'median'")["forecast"] == pytest.approx([-16])
+    assert forecast(con, "boxcox(drift, 0.5)", "horizon := 1, point := 'median'")[
+        "forecast"
+    ] == pytest.approx([-16])
 
 
 def test_average_weighs_forecasts_and_bounds_alike(con):
     load_series(con, seasonal_series(), 12)
-    first, second, both = (forecast(con, m) for m in ("log(drift)", "snaive", "average(3*log(drift), 1*snaive)"))
+    first, second, both = (
+        forecast(con, m) for m in ("log(drift)", "snaive", "average(3*log(drift), 1*snaive)")
+    )
     for name in ("forecast", "lower", "upper", "std_dev"):
         np.testing.assert_allclose(both[name], 0.75 * first[name] + 0.25 * second[name])
     assert [c["term"] for c in fit(con, "average(naive, drift)")["coefficients"]] == ["model2.drift"]

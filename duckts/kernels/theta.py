@@ -10,7 +10,6 @@ import math
 
 import numpy as np
 
-from duckts.kernels.classical import classical_indices
 from duckts.kernels.lanes import WIDTH, load, splat, store
 from duckts.kernels.magnitude import magnitude
 from duckts.kernels.runtime import Floats, inlined, kernel, lean_kernel
@@ -23,14 +22,6 @@ DYNAMIC_START = 2  # a dynamic line needs this many values before it forecasts
 _ROUNDS = 9  # each narrows alpha's range 3.5 times
 _ALPHAS, _SQUARES, _SHARES, _LEVELS = range(4)  # the rows of a table of trials
 _FADED = 1e-100  # keeps `decay` out of the denormal numbers, which are slow
-
-
-@kernel
-def seasonal_indices(y: Floats, multiplicative: bool, indices: Floats) -> None:
-    if indices.size > 1:
-        classical_indices(y, multiplicative, np.empty(y.size), indices)
-    else:
-        indices[0] = 0.0
 
 
 @kernel

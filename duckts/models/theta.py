@@ -21,6 +21,7 @@ from duckts.kernels.runtime import (
     for_each_series,
     map_series,
 )
+from duckts.kernels.seasonal_indices import seasonal_indices
 from duckts.kernels.theta import (
     ALPHA,
     DYNAMIC_START,
@@ -30,7 +31,6 @@ from duckts.kernels.theta import (
     SLOPE,
     estimate,
     follow,
-    seasonal_indices,
 )
 from duckts.kernels.vectors import norm
 from duckts.models.contract import Coefficient, Estimates, Fit, Future, History, Model, Report
@@ -98,9 +98,9 @@ class Theta(Model):
             lambda i: f"theta needs {needed} values but the series has {observed[i]}; use naive",
         )
         kinds = self._choose_seasons(history, remarks)
-        indices = Ragged.empty(np.where(kinds == _NONE, 1, history.period))
-        for_each_series(seasonal_indices, y, Each(kinds == _MULTIPLICATIVE), indices)
-        seasons = _Seasons(kinds, indices)
+        seasons = _Seasons(
+            kinds, seasonal_indices(y, history.period, kinds != _NONE, kinds == _MULTIPLICATIVE)
+        )
         adjusted = seasons.remove(y)
         share = 0.5 if self.standard and math.isnan(self.theta) else 1 - 1 / self.theta
         parameters = self._estimate(adjusted, np.tile([self.alpha, share, np.nan, np.nan], (len(y), 1)))

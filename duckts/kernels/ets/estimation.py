@@ -1,7 +1,8 @@
 """Chooses a series' form by AICc, and estimates it.
 
-Each candidate gets one rough climb. The winner then gets a climb from every start, just as if it had
-been asked for by name, so naming the chosen form gives the same fit.
+The likelihood has local maxima. Every form gets a rough climb from one start, and those close to the
+lead from the others too. The winner has thus had just what it would get if asked for by name, so
+naming the chosen form gives the same fit.
 """
 
 import math
@@ -32,14 +33,16 @@ from duckts.kernels.ets.likelihood import (
     write_parameters,
 )
 from duckts.kernels.ets.recursion import measure, rescale
-from duckts.kernels.ets.starts import sketch_states
-from duckts.kernels.runtime import Floats, Ints, kernel, lean_kernel
+from duckts.kernels.runtime import Floats, Ints, inlined, kernel, lean_kernel
+from duckts.kernels.straight_line import EMPTY_LINE, extend_line, intercept_and_slope
 
 NO_FORM = -1
 _ROUGH, _FINE = 2e-2, 1e-5  # tolerances, in log-likelihood
-_TIE = 1e-6  # an AICc must be lower by this to displace an earlier form
+_TIE = 1e-6  # a score must be lower by this to displace an earlier one
+_CLOSE = 6.0  # in AICc: a form this near the leader may yet win from another start
+_FIRST_VALUES = 5  # their mean starts a level that moves
 
-# alpha, the shares of beta and gamma, and how far the initial level and slope follow the overall line.
+# alpha, the shares of beta and gamma, and whether the level and slope start on the overall line.
 # The last is the likeliest to keep forecasts positive and weights admissible.
 _STARTS = np.array(
     [
@@ -54,133 +57,102 @@ _STARTS = np.array(
 @kernel
 def estimate(
     y: Floats,
-    window: int,
+    searched_from: int,
     forms: Ints,
     penalties: Floats,
     given: Floats,
+    additive: Floats,
+    proportional: Floats,
     work: Workspace,
     parameters: Floats,
 ) -> int:
     """Write the parameters of the best form, and return it. An infinite penalty rules a form out.
 
-    The search looks at the last `window` values; the final climb sees them all.
+    The search looks at y[searched_from:], whose classical seasonal indices of both kinds are passed in.
+    The final climb sees every value.
     """
-    period = parameters.size - SEASON
-    sketch, point, best = np.empty(parameters.size), np.empty(parameters.size), np.empty(parameters.size)
-    recent, observed = _last_values(y, window)
-    form = _choose(recent, observed, forms, penalties, period, given, work, sketch, point)
-    if form == NO_FORM:
-        return NO_FORM
-    problem = _pose(recent, observed, form, period)
-    first = sketch_states(recent, form, problem.period, sketch)
-    lowest = math.inf
-    for start in range(len(_STARTS)):
-        _set_weights(form, start, point)
-        _set_states(problem, sketch, first, _STARTS[start, 3], point)
+    recent, period = y[searched_from:], parameters.size - SEASON
+    logs = _sum_of_logs(recent)
+    scores, tried = np.full(forms.size, np.inf), np.zeros(forms.size, np.int64)
+    points, point = np.empty((forms.size, parameters.size)), np.empty(parameters.size)
+    i = _next_form(penalties, scores, tried)
+    while i != NO_FORM:
+        form = forms[i]
+        problem = _pose(recent, form, period)
+        _set_weights(form, tried[i], point)
+        indices = proportional if form & PROPORTIONAL else additive
+        _set_states(recent, problem, indices, _STARTS[tried[i], 3] > 0, point)
         value = climb(recent, problem, given, point, _ROUGH, work)
-        if value < lowest - _TIE:
-            lowest, best, point = value, point, best
-    if recent.size < y.size:
-        problem = _pose(y, _last_values(y, y.size)[1], form, period)
-        first = sketch_states(y[:window], form, problem.period, sketch)
-        _set_states(problem, sketch, first, 0.0, best)
-    if climb(y, problem, given, best, _FINE * max(1.0, problem.observed / 1000), work) == math.inf:
+        value += logs if form & RELATIVE else problem.observed * math.log(problem.unit)
+        if 2.0 * value + penalties[i] < scores[i] - _TIE:
+            scores[i] = 2.0 * value + penalties[i]
+            _copy(point, points[i])
+        tried[i] += 1
+        i = _next_form(penalties, scores, tried)
+    i = _leader(scores)
+    if i == NO_FORM:
         return NO_FORM
-    write_parameters(problem, given, best, work, parameters)
+    form, point = forms[i], points[i]
+    problem = _pose(y, form, period)
+    if searched_from:
+        indices = proportional if form & PROPORTIONAL else additive
+        _set_states(y, problem, indices, False, point)
+    if climb(y, problem, given, point, _fine_tolerance(problem), work) == math.inf:
+        return NO_FORM
+    write_parameters(problem, given, point, work, parameters)
     rescale(parameters, form, problem.period, problem.origin, problem.unit)
     return form
 
 
+@lean_kernel
+def _next_form(penalties: Floats, scores: Floats, tried: Ints) -> int:
+    """Any form that has no score yet; then, of those close to the lead, the best with a start left."""
+    chosen, lowest = NO_FORM, math.inf
+    for i in range(scores.size):
+        if penalties[i] < math.inf and tried[i] < len(_STARTS):
+            if scores[i] == math.inf:
+                return i
+            if scores[i] < lowest:
+                chosen, lowest = i, scores[i]
+    return chosen if lowest < scores[_leader(scores)] + _CLOSE else NO_FORM
+
+
+@lean_kernel
+def _leader(scores: Floats) -> int:
+    chosen, lowest = NO_FORM, math.inf
+    for i in range(scores.size):
+        if scores[i] < lowest - _TIE:
+            chosen, lowest = i, scores[i]
+    return chosen
+
+
 @kernel
 def estimate_from_states(
-    y: Floats,
-    form: int,
-    skipped: int,
-    free_rows: int,
-    given: Floats,
-    work: Workspace,
-    parameters: Floats,
+    y: Floats, form: int, skipped: int, free_rows: int, given: Floats, work: Workspace, parameters: Floats
 ) -> None:
     """Estimate the weights that are not given, and the states before row `free_rows`, from y[skipped] on.
 
     `parameters` brings the states that are held, and a guess at the others.
     """
-    period, rest = parameters.size - SEASON, y[skipped:]
-    if rest.size == 0:
-        return
-    origin, unit = measure(y, form)
-    problem = Problem(form, period, free_rows, _last_values(rest, rest.size)[1], origin, unit)
+    rest = y[skipped:]
+    _, period, _, observed, origin, unit = _pose(rest, form, parameters.size - SEASON)
+    problem = Problem(form, period, free_rows, observed, origin, unit)
     rescale(parameters, form, period, -origin / unit, 1.0 / unit)
     point, lowest = np.empty(parameters.size), math.inf
     for start in range(len(_STARTS)):
-        for row in range(parameters.size):
-            point[row] = parameters[row]
+        _copy(parameters, point)
         _set_weights(form, start, point)
-        value = climb(rest, problem, given, point, _FINE * max(0.01, rest.size / 1000), work)
+        value = climb(rest, problem, given, point, _fine_tolerance(problem), work)
         if value < lowest - _TIE:
             lowest = value
             write_parameters(problem, given, point, work, parameters)
     rescale(parameters, form, period, origin, unit)
 
 
-@kernel
-def _choose(
-    y: Floats,
-    observed: int,
-    forms: Ints,
-    penalties: Floats,
-    period: int,
-    given: Floats,
-    work: Workspace,
-    sketch: Floats,
-    point: Floats,
-) -> int:
-    """Forms with the same kind of season are neighbours, and share a sketch."""
-    chosen, candidates = NO_FORM, 0
-    for i in range(forms.size):
-        if penalties[i] < math.inf:
-            chosen, candidates = forms[i], candidates + 1
-    if candidates < 2:
-        return chosen
-    logs = 0.0
-    for t in range(y.size):
-        if y[t] > 0:
-            logs += math.log(y[t])
-    chosen, lowest, sketched, first = NO_FORM, math.inf, NO_FORM, 0.0
-    for i in range(forms.size):
-        if penalties[i] == math.inf:
-            continue
-        form = forms[i]
-        problem = _pose(y, observed, form, period)
-        if sketched != form & (SEASONAL | PROPORTIONAL):
-            sketched = form & (SEASONAL | PROPORTIONAL)
-            first = sketch_states(y, form, problem.period, sketch)
-        for start in (0, len(_STARTS) - 1):
-            _set_weights(form, start, point)
-            _set_states(problem, sketch, first, _STARTS[start, 3], point)
-            value = climb(y, problem, given, point, _ROUGH, work)
-            if value < math.inf:
-                break
-        value += logs if form & RELATIVE else observed * math.log(problem.unit)
-        if 2.0 * value + penalties[i] < lowest - _TIE:
-            chosen, lowest = form, 2.0 * value + penalties[i]
-    return chosen
-
-
-@kernel
-def _last_values(y: Floats, most: int) -> tuple[Floats, int]:
-    """The shortest end of `y` that has this many values, and how many it has."""
-    start, count = y.size, 0
-    while start > 0 and count < most:
-        start -= 1
-        count += not math.isnan(y[start])
-    return y[start:], count
-
-
 @lean_kernel
-def _pose(y: Floats, observed: int, form: int, period: int) -> Problem:
+def _pose(y: Floats, form: int, period: int) -> Problem:
     period = period if form & SEASONAL else 1
-    origin, unit = measure(y, form)
+    observed, origin, unit = measure(y, form)
     free_rows = SEASON + (period - 1 if period <= LONGEST_ESTIMATED_SEASON else 0)
     return Problem(form, period, free_rows, observed, origin, unit)
 
@@ -194,12 +166,39 @@ def _set_weights(form: int, start: int, point: Floats) -> None:
 
 
 @lean_kernel
-def _set_states(problem: Problem, sketch: Floats, first: float, trust: float, point: Floats) -> None:
-    form = problem.form
-    for row in range(SEASON, SEASON + problem.period):
-        point[row] = sketch[row]
-    if form & TREND and not form & COMPOUND:
-        point[LEVEL], point[SLOPE] = first + trust * (sketch[LEVEL] - first), trust * sketch[SLOPE]
-    else:
-        point[LEVEL], point[SLOPE] = first, 1.0 if form & COMPOUND else 0.0
-    rescale(point, form, problem.period, -problem.origin / problem.unit, 1.0 / problem.unit)
+def _set_states(y: Floats, problem: Problem, indices: Floats, on_line: bool, point: Floats) -> None:
+    """The level is the mean of the first adjusted values, unless it starts on the line through them all."""
+    form, period = problem.form, problem.period
+    for season in range(period):
+        point[SEASON + season] = indices[season] if form & SEASONAL else 0.0
+    sloping, line = on_line and form & (TREND | COMPOUND) == TREND, EMPTY_LINE
+    for t in range(y.size):
+        if not math.isnan(y[t]):
+            index = point[SEASON + t % period]
+            line = extend_line(line, t + 1.0, y[t] / index if form & PROPORTIONAL else y[t] - index)
+            if line.points == _FIRST_VALUES and not sloping:
+                break
+    level_growth = 1.0 if form & COMPOUND else 0.0
+    point[LEVEL], point[SLOPE] = intercept_and_slope(line) if sloping else (line.mean, level_growth)
+    rescale(point, form, period, -problem.origin / problem.unit, 1.0 / problem.unit)
+
+
+@inlined
+def _fine_tolerance(problem: Problem) -> float:
+    """It grows with a long series, as the rounding in the likelihood does."""
+    return _FINE * max(1.0, problem.observed / 1000)
+
+
+@lean_kernel
+def _sum_of_logs(y: Floats) -> float:
+    total = 0.0
+    for t in range(y.size):
+        if y[t] > 0:
+            total += math.log(y[t])
+    return total
+
+
+@inlined
+def _copy(source: Floats, target: Floats) -> None:
+    for row in range(source.size):
+        target[row] = source[row]

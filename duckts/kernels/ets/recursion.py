@@ -90,15 +90,15 @@ def _damp_growth(state: Floats, growth: Lanes) -> Lanes:
 
 
 @lean_kernel
-def measure(y: Floats, form: int) -> tuple[float, float]:
-    """An origin and a unit that make the values about 1. Only an additive form can be shifted."""
+def measure(y: Floats, form: int) -> tuple[int, float, float]:
+    """How many values there are, and an origin and a unit that make them about 1."""
     origin = 0.0 if form & MULTIPLICATIVE else y[y.size - 1]
     total, count = 0.0, 0
     for t in range(y.size):
         if not math.isnan(y[t]):
             total += abs(y[t] - origin)
             count += 1
-    return origin, total / count if total > 0 else 1.0
+    return count, origin, total / count if total > 0 else 1.0
 
 
 @lean_kernel
@@ -130,7 +130,7 @@ def apply(
     period = initial.size - SEASON
     for t in range(min(skipped, y.size)):
         fitted[t] = math.nan
-    origin, unit = measure(y, form)
+    _, origin, unit = measure(y, form)
     for row in range(initial.size):
         final[row] = initial[row]
     rescale(final, form, period, -origin / unit, 1.0 / unit)

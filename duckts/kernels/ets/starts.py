@@ -1,4 +1,4 @@
-"""Initial states by rule of thumb: for the optimiser to start from, and for Holt-Winters to keep."""
+"""The initial states of classical Holt-Winters."""
 
 import math
 
@@ -9,31 +9,6 @@ from duckts.kernels.ets.forms import LEVEL, PROPORTIONAL, SEASON, SEASONAL, SLOP
 from duckts.kernels.gaps import bridge_gaps
 from duckts.kernels.runtime import Floats, kernel
 from duckts.kernels.straight_line import EMPTY_LINE, extend_line, intercept_and_slope
-
-_FIRST_VALUES = 5
-
-
-@kernel
-def sketch_states(y: Floats, form: int, period: int, sketch: Floats) -> float:
-    """Write classical seasonal indices and the adjusted series' straight line, in the units of `y`.
-
-    Returns the mean of the first adjusted values, which suits a level that moves.
-    """
-    indices = sketch[SEASON : SEASON + period]
-    indices[0] = 0.0
-    if form & SEASONAL:
-        classical_indices(y, form & PROPORTIONAL != 0, np.empty(y.size), indices)
-    line, first, season = EMPTY_LINE, 0.0, 0
-    for t in range(y.size):
-        if not math.isnan(y[t]):
-            line = extend_line(
-                line, t + 1.0, y[t] / indices[season] if form & PROPORTIONAL else y[t] - indices[season]
-            )
-            if line.points <= _FIRST_VALUES:
-                first = line.mean
-        season = season + 1 if season + 1 < period else 0
-    sketch[LEVEL], sketch[SLOPE] = intercept_and_slope(line)
-    return first
 
 
 @kernel

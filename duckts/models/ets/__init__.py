@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from duckts.kernels.ets.estimation import NO_FORM, estimate
-from duckts.kernels.ets.forms import MULTIPLICATIVE, SEASONAL
+from duckts.kernels.ets.forms import MULTIPLICATIVE, PROPORTIONAL, SEASONAL
 from duckts.kernels.ets.likelihood import LONGEST_ESTIMATED_SEASON
 from duckts.kernels.runtime import Bools, CallError, Each, Floats, Ints, Ragged, Remarks, map_series
+from duckts.kernels.seasonal_indices import seasonal_indices
 from duckts.models.contract import Estimates, Fit, History, Model
 from duckts.models.ets.fit import (
     SmoothingFit,
@@ -54,17 +55,13 @@ class Ets(Model):
 
     def fit(self, history: History) -> Fit:
         y, period, remarks = history.y, self.period or history.period, Remarks(len(history))
-        forms, observed = np.array(self.forms), y.observed()
+        observed = y.observed()
         window = max(_SEARCHED_VALUES, _SEARCHED_CYCLES * period)
         allowed = self._allow_multiplicative(history, remarks) & self._allow_seasons(
             observed, period, remarks
         )
         penalties, short = self._penalties(allowed, np.minimum(observed, window), period, remarks)
-        seasonal = (np.isfinite(penalties) & (forms & SEASONAL > 0)).any(axis=1)
-        initial = blank_parameters(np.where(seasonal, period, 1))
-        chosen = map_series(
-            estimate, y, window, forms, Each(penalties), np.array(self.given), workspace_for(initial), initial
-        ).astype(np.int64)
+        chosen, initial = self._estimate(y, period, window, penalties)
         remarks.fail(
             chosen == NO_FORM,
             "no estimates give a stable model, with positive forecasts if its errors are multiplicative; "
@@ -78,7 +75,7 @@ class Ets(Model):
             ),
         )
         remarks.note(
-            (observed > window) & (len(forms) > 1), f"the form was chosen on the last {window:,} values"
+            (observed > window) & (len(self.forms) > 1), f"the form was chosen on the last {window:,} values"
         )
         _note_seasons(y, period, chosen & SEASONAL > 0, remarks)
         return SmoothingFit(history, remarks, self.spell, self.given, chosen, initial, np.zeros_like(chosen))
@@ -86,6 +83,31 @@ class Ets(Model):
     def restore(self, history: History, estimates: Sequence[Estimates]) -> Fit:
         (form,) = self.forms
         return restore_fit(history, estimates, self.spell, self.given, form, self.period or history.period)
+
+    def _estimate(self, y: Ragged, period: int, window: int, penalties: Floats) -> tuple[Ints, Ragged]:
+        """Each series' form and parameters."""
+        forms, starts = np.array(self.forms), np.zeros(len(y), np.int64)
+        for i in np.flatnonzero(y.lengths > window).tolist():
+            starts[i] = np.flatnonzero(~np.isnan(y[i]))[-window:][0] // period * period
+        recent = y.windows(np.arange(len(y)), starts, y.lengths - starts) if starts.any() else y
+        additive, proportional = (
+            (np.isfinite(penalties) & (forms & (SEASONAL | PROPORTIONAL) == kind)).any(axis=1)
+            for kind in (SEASONAL, SEASONAL | PROPORTIONAL)
+        )
+        initial = blank_parameters(np.where(additive | proportional, period, 1))
+        chosen = map_series(
+            estimate,
+            y,
+            Each(starts),
+            forms,
+            Each(penalties),
+            np.array(self.given),
+            seasonal_indices(recent, period, additive, np.zeros(len(y), bool)),
+            seasonal_indices(recent, period, proportional, proportional),
+            workspace_for(initial),
+            initial,
+        )
+        return chosen.astype(np.int64), initial
 
     def _allow_multiplicative(self, history: History, remarks: Remarks) -> Bools:
         """(series, form)."""

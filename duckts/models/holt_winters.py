@@ -16,6 +16,7 @@ from duckts.models.ets.fit import (
     SmoothingFit,
     Weights,
     blank_parameters,
+    count_parameters,
     require_positive,
     restore_fit,
     workspace_for,
@@ -67,7 +68,9 @@ class HoltWinters(Model):
             fit.remarks.note(True, "the series has no season, so holt_winters has none")
             return fit
         skipped, observed = self._skipped(period), y.observed()
-        needed, remedy = (2 * period, "gamma = false") if period > 1 else (skipped + 1, "naive")
+        forms, skips = np.full(len(y), self.form), np.full(len(y), skipped)
+        estimated = int(count_parameters(np.array([self.form]), np.zeros(1, np.int64), self.given)[0])
+        needed, remedy = max(2 * period, skipped + estimated + 1), "gamma = false" if period > 1 else "naive"
         remarks.fail(
             observed < needed,
             lambda i: f"holt_winters needs {needed} values but the series has {observed[i]}; use {remedy}",
@@ -76,7 +79,6 @@ class HoltWinters(Model):
             require_positive(history, remarks)
         sound = np.flatnonzero(~remarks.failed)
         values, found = y.take(sound), blank_parameters(np.full(len(sound), period))
-        forms, skips = np.full(len(y), self.form), np.full(len(y), skipped)
         for_each_series(classical_states, values, self.form, found)
         given = Each(np.tile(self.given, (len(sound), 1)))
         for_each_series(
@@ -95,7 +97,9 @@ class HoltWinters(Model):
             np.arange(len(y)), 0, np.minimum(y.lengths, max(2 * period * (period > 1), skipped))
         )
         remarks.note(heads.observed() < heads.lengths, "gaps were interpolated for the initial states")
-        return SmoothingFit(history, remarks, self.spell, self.given, forms, initial, skips)
+        return SmoothingFit(
+            history, remarks, self.spell, self.given, forms, initial, np.zeros_like(forms), skips
+        )
 
     def restore(self, history: History, estimates: Sequence[Estimates]) -> Fit:
         period = self._period(history)

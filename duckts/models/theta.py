@@ -235,8 +235,12 @@ class ThetaFit(Fit):
         steps, y = np.arange(future.horizon), self.history.y
         _, ahead = self._follow(self.parameters, future.horizon)
         factor, term = self.seasons.at(np.arange(len(y))[:, None], y.lengths[:, None] + steps)
-        deviation = self._sigma[:, None] * np.sqrt(1 + steps * self.parameters[:, ALPHA, None] ** 2)
-        return Normal(ahead * factor + term, deviation if self.model.standard else deviation * factor)
+        wandering = steps * self.parameters[:, ALPHA, None] ** 2
+        if self.model.standard:
+            deviation = np.sqrt(1 + wandering)
+        else:  # the drift is estimated too, and its error adds up
+            deviation = factor * np.sqrt(1 + wandering * (1 + steps / y.lengths[:, None]))
+        return Normal(ahead * factor + term, self._sigma[:, None] * deviation)
 
     def fitted(self) -> Floats:
         factor, term = self.seasons.over(self.history.y)

@@ -33,14 +33,16 @@ from duckts.kernels.ets.likelihood import (
     write_parameters,
 )
 from duckts.kernels.ets.recursion import measure, rescale
+from duckts.kernels.optimiser import sum_of_squares
 from duckts.kernels.runtime import Floats, Ints, inlined, kernel, lean_kernel
 from duckts.kernels.straight_line import EMPTY_LINE, extend_line, intercept_and_slope
 
 NO_FORM = -1
-_ROUGH, _FINE = 2e-2, 1e-5  # tolerances, in log-likelihood
+_ROUGH, _FINE = 1e-2, 1e-5  # tolerances, in log-likelihood
 _TIE = 1e-6  # a score must be lower by this to displace an earlier one
-_CLOSE = 6.0  # in AICc: a form this near the leader may yet win from another start
-_FIRST_VALUES = 5  # their mean starts a level that moves
+_CLOSE = 4.0  # in AICc: a form this near the leader may yet win from another start
+_WILD = 2.0  # relative errors this large make the variance explode: additive ones win, if they are on offer
+_FIRST_VALUES = 5.0  # the mean of at most these starts a level; of fewer, the faster it moves
 
 # alpha, the shares of beta and gamma, and whether the level and slope start on the overall line.
 # The last is the likeliest to keep forecasts positive and weights admissible.
@@ -48,7 +50,8 @@ _STARTS = np.array(
     [
         [0.3, 0.05, 0.05, 0.0],
         [0.01, 0.05, 0.01, 1.0],
-        [0.6, 0.15, 0.7, 0.0],
+        [0.6, 0.01, 0.9, 0.0],
+        [0.9, 0.5, 0.01, 0.0],
         [0.9, MARGIN, MARGIN, 0.0],
     ]
 )
@@ -83,6 +86,8 @@ def estimate(
         indices = proportional if form & PROPORTIONAL else additive
         _set_states(recent, problem, indices, _STARTS[tried[i], 3] > 0, point)
         value = climb(recent, problem, given, point, _ROUGH, work)
+        if form & ~forms[0] & RELATIVE and sum_of_squares(work.search) > _WILD**2 * problem.observed:
+            value = math.inf
         value += logs if form & RELATIVE else problem.observed * math.log(problem.unit)
         if 2.0 * value + penalties[i] < scores[i] - _TIE:
             scores[i] = 2.0 * value + penalties[i]
@@ -172,11 +177,12 @@ def _set_states(y: Floats, problem: Problem, indices: Floats, on_line: bool, poi
     for season in range(period):
         point[SEASON + season] = indices[season] if form & SEASONAL else 0.0
     sloping, line = on_line and form & (TREND | COMPOUND) == TREND, EMPTY_LINE
+    first_values = min(0.9 / point[ALPHA], _FIRST_VALUES) if point[ALPHA] > 0 else _FIRST_VALUES
     for t in range(y.size):
         if not math.isnan(y[t]):
             index = point[SEASON + t % period]
             line = extend_line(line, t + 1.0, y[t] / index if form & PROPORTIONAL else y[t] - index)
-            if line.points == _FIRST_VALUES and not sloping:
+            if line.points >= first_values and not sloping:
                 break
     level_growth = 1.0 if form & COMPOUND else 0.0
     point[LEVEL], point[SLOPE] = intercept_and_slope(line) if sloping else (line.mean, level_growth)

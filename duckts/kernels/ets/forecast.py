@@ -14,7 +14,9 @@ from duckts.kernels.ets.forms import (
     PROPORTIONAL,
     RELATIVE,
     SEASON,
+    SEASONAL,
     SLOPE,
+    TREND,
 )
 from duckts.kernels.runtime import Floats, inlined, kernel, lean_kernel
 
@@ -72,6 +74,9 @@ def _propagate(
         level_var += shock * to_level * to_level
         cross += shock * to_level * to_slope
         slope_var += shock * to_slope * to_slope
+        if form & (TREND | SEASONAL | PROPORTIONAL) == SEASONAL:
+            # R lets this form's error come round a step early, which widens the last step of each cycle.
+            season = seasons[(h + period - 1) % period]
         season[0] += shock * to_season * to_season
         season[1] += shock * to_season * to_level
         season[2] += shock * to_season * to_slope

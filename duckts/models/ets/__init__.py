@@ -11,6 +11,7 @@ import numpy as np
 from duckts.kernels.ets.estimation import NO_FORM, estimate
 from duckts.kernels.ets.forms import MULTIPLICATIVE, PROPORTIONAL, SEASONAL
 from duckts.kernels.ets.likelihood import LONGEST_ESTIMATED_SEASON
+from duckts.kernels.ets.long_seasons import keep_clear_harmonics
 from duckts.kernels.runtime import Bools, CallError, Each, Floats, Ints, Ragged, Remarks, map_series
 from duckts.kernels.seasonal_indices import seasonal_indices
 from duckts.models.contract import Estimates, Fit, History, Model
@@ -55,59 +56,43 @@ class Ets(Model):
 
     def fit(self, history: History) -> Fit:
         y, period, remarks = history.y, self.period or history.period, Remarks(len(history))
-        observed = y.observed()
+        forms, observed = np.array(self.forms), y.observed()
         window = max(_SEARCHED_VALUES, _SEARCHED_CYCLES * period)
+        starts, recent = _last_values(y, window, period)
         allowed = self._allow_multiplicative(history, remarks) & self._allow_seasons(
             observed, period, remarks
         )
-        penalties, short = self._penalties(allowed, np.minimum(observed, window), period, remarks)
-        chosen, initial = self._estimate(y, period, window, penalties)
+        kinds = forms & (SEASONAL | PROPORTIONAL)
+        (additive, additive_terms), (proportional, proportional_terms) = (
+            _first_seasons(recent, period, allowed[:, kinds == kind].any(axis=1), kind != SEASONAL)
+            for kind in (SEASONAL, SEASONAL | PROPORTIONAL)
+        )
+        terms = np.where(forms & PROPORTIONAL, proportional_terms[:, None], additive_terms[:, None])
+        counts = count_parameters(forms, terms, self.given) + 1
+        penalties = self._penalties(allowed, counts, np.minimum(observed, window), remarks)
+        initial = blank_parameters(np.maximum(additive.lengths, proportional.lengths))
+        given, work = np.array(self.given), workspace_for(initial)
+        found = map_series(
+            estimate, y, Each(starts), forms, Each(penalties), given, additive, proportional, work, initial
+        )
         remarks.fail(
-            chosen == NO_FORM,
+            found == NO_FORM,
             "no estimates give a stable model, with positive forecasts if its errors are multiplicative; "
             "let ets choose the form and the weights",
         )
-        chosen = np.maximum(chosen, 0)
+        chosen = np.maximum(found, 0).astype(np.int64)
         remarks.note(
-            short,
-            lambda i: (
-                f"{observed[i]} values are too few to compare forms, so {self.spell(chosen[i])} was fitted"
-            ),
-        )
-        remarks.note(
-            (observed > window) & (len(self.forms) > 1), f"the form was chosen on the last {window:,} values"
+            (observed > window) & (len(forms) > 1), f"the form was chosen on the last {window:,} values"
         )
         _note_seasons(y, period, chosen & SEASONAL > 0, remarks)
-        return SmoothingFit(history, remarks, self.spell, self.given, chosen, initial, np.zeros_like(chosen))
+        terms = np.where(chosen & PROPORTIONAL, proportional_terms, additive_terms)
+        return SmoothingFit(
+            history, remarks, self.spell, self.given, chosen, initial, terms, np.zeros_like(chosen)
+        )
 
     def restore(self, history: History, estimates: Sequence[Estimates]) -> Fit:
         (form,) = self.forms
         return restore_fit(history, estimates, self.spell, self.given, form, self.period or history.period)
-
-    def _estimate(self, y: Ragged, period: int, window: int, penalties: Floats) -> tuple[Ints, Ragged]:
-        """Each series' form and parameters."""
-        forms, starts = np.array(self.forms), np.zeros(len(y), np.int64)
-        for i in np.flatnonzero(y.lengths > window).tolist():
-            starts[i] = np.flatnonzero(~np.isnan(y[i]))[-window:][0] // period * period
-        recent = y.windows(np.arange(len(y)), starts, y.lengths - starts) if starts.any() else y
-        additive, proportional = (
-            (np.isfinite(penalties) & (forms & (SEASONAL | PROPORTIONAL) == kind)).any(axis=1)
-            for kind in (SEASONAL, SEASONAL | PROPORTIONAL)
-        )
-        initial = blank_parameters(np.where(additive | proportional, period, 1))
-        chosen = map_series(
-            estimate,
-            y,
-            Each(starts),
-            forms,
-            Each(penalties),
-            np.array(self.given),
-            seasonal_indices(recent, period, additive, np.zeros(len(y), bool)),
-            seasonal_indices(recent, period, proportional, proportional),
-            workspace_for(initial),
-            initial,
-        )
-        return chosen.astype(np.int64), initial
 
     def _allow_multiplicative(self, history: History, remarks: Remarks) -> Bools:
         """(series, form)."""
@@ -136,33 +121,59 @@ class Ets(Model):
             remarks.note(~enough, f"a season of {period} needs {2 * period} values, so none was tried")
         return enough[:, None] | plain
 
-    def _penalties(
-        self, allowed: Bools, observed: Ints, period: int, remarks: Remarks
-    ) -> tuple[Floats, Bools]:
+    def _penalties(self, allowed: Bools, k: Ints, observed: Ints, remarks: Remarks) -> Floats:
         """(series, form): AICc less the deviance, infinite for a form that is ruled out.
 
-        Also marks the series that had a choice, but are too short for any AICc and take the simplest form.
+        A series too short for any AICc takes the simplest form.
         """
-        k, n = count_parameters(np.array(self.forms), period, self.given) + 1, observed[:, None]
+        n = observed[:, None]
         penalties = np.where(allowed & (n > k + 1), 2 * k * n / np.maximum(n - k - 1, 1), np.inf)
         simplest = np.where(allowed, k, np.inf).argmin(axis=1)
+        needed, names = k[np.arange(len(k)), simplest], [self.spell(form) for form in self.forms]
         remarks.fail(
-            observed < k[simplest],
+            observed < needed,
             lambda i: (
-                f"{self.spell(self.forms[simplest[i]])} needs {k[simplest[i]]} values but the series has "
-                f"{observed[i]}; use a simpler model, such as naive"
+                f"{names[simplest[i]]} needs {needed[i]} values but the series has {observed[i]}; "
+                "use a simpler model, such as naive"
             ),
         )
         short = np.isinf(penalties).all(axis=1) & ~remarks.failed
+        remarks.note(
+            short & (len(names) > 1),
+            lambda i: (
+                f"{observed[i]} values are too few to compare forms, so {names[simplest[i]]} was fitted"
+            ),
+        )
         penalties[short, simplest[short]] = 0.0
-        return penalties, short & (len(self.forms) > 1)
+        return penalties
+
+
+def _last_values(y: Ragged, count: int, period: int) -> tuple[Ints, Ragged]:
+    """The end of each series that has this many values, from the beginning of a cycle; and where it starts."""
+    starts = np.zeros(len(y), np.int64)
+    for i in np.flatnonzero(y.lengths > count).tolist():
+        starts[i] = np.flatnonzero(~np.isnan(y[i]))[-count:][0] // period * period
+    return starts, y.windows(np.arange(len(y)), starts, y.lengths - starts) if starts.any() else y
+
+
+def _first_seasons(y: Ragged, period: int, wanted: Bools, proportional: bool) -> tuple[Ragged, Ints]:
+    """Classical indices for the seasonal states, and how many parameters those states count as."""
+    indices = seasonal_indices(y, period, wanted, np.full(len(y), proportional))
+    terms = np.full(len(y), period - 1)
+    if period > LONGEST_ESTIMATED_SEASON and wanted.any():
+        where, values = indices.spread(wanted), y.take(np.flatnonzero(wanted))
+        smoothed, terms[wanted] = keep_clear_harmonics(
+            values, indices.flat[where].reshape(-1, period), proportional
+        )
+        indices.flat[where] = smoothed.ravel()
+    return indices, terms
 
 
 def _note_seasons(y: Ragged, period: int, seasonal: Bools, remarks: Remarks) -> None:
     if period > LONGEST_ESTIMATED_SEASON:
         remarks.note(
             seasonal,
-            f"the {period} initial seasonal states come from a classical decomposition, not the likelihood",
+            f"the {period} initial seasonal states come from a smoothed classical decomposition",
         )
     if len(series := np.flatnonzero(seasonal & (y.observed() < y.lengths))):
         gappy = y.take(series)

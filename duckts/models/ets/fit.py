@@ -45,10 +45,10 @@ def has_entries(forms: Ints) -> Ints:
     return (forms[:, None] & NEEDS == NEEDS).astype(np.int64)
 
 
-def count_parameters(forms: Ints, periods: Ints | int, given: Weights | None = None) -> Ints:
+def count_parameters(forms: Ints, seasonal_terms: Ints, given: Weights | None = None) -> Ints:
     """Weights and free initial states, less the weights that are given. Holt-Winters estimates no state."""
     has = has_entries(forms)
-    states = has[:, LEVEL:].sum(axis=1) + np.where(forms & SEASONAL, periods - 1, 0)
+    states = has[:, LEVEL:].sum(axis=1) + np.where(forms & SEASONAL, seasonal_terms, 0)
     weights = has[:, :LEVEL] * (1 if given is None else np.isnan(given))
     return weights.sum(axis=1) + np.where(forms & CLASSICAL, 0, states)
 
@@ -76,6 +76,7 @@ class SmoothingFit(Fit):
     given: Weights
     forms: Ints
     initial: Ragged  # parameter vectors
+    seasonal_terms: Ints  # the parameters that the seasonal states count as, where there are any
     skipped: Ints  # the initial states stand just before this position
     sigma: Floats | None = None  # by default, from the errors
 
@@ -100,8 +101,8 @@ class SmoothingFit(Fit):
         )
         self._periods = np.where(self.forms & SEASONAL, initial.lengths - SEASON, 1)
         self._n = y.lengths - y.count(np.isnan(y.flat) | np.isnan(self._fitted.flat))
-        freedom = self._n - count_parameters(self.forms, self._periods)
-        estimated = self._root_squares / np.sqrt(np.where(freedom > 0, freedom, np.nan))
+        freedom = self._n - count_parameters(self.forms, self.seasonal_terms)
+        estimated = self._root_squares / np.sqrt(np.maximum(freedom, 1))
         self._sigma = estimated if self.sigma is None else self.sigma
 
     def selected(self) -> Texts:
@@ -132,7 +133,7 @@ class SmoothingFit(Fit):
             [Coefficient(term, estimate, unknown) for term, estimate in self._coefficients()],
             sigma2=self._sigma**2,
             log_lik=-n * (np.log(self._root_squares) + (np.log(2 * np.pi / n) + 1) / 2) - log_units,
-            parameters=count_parameters(self.forms, self._periods, self.given).astype(float) + 1,
+            parameters=count_parameters(self.forms, self.seasonal_terms, self.given).astype(float) + 1,
             n=n,
             residual_df=np.full(len(n), np.inf),
             period=self._periods.astype(float),
@@ -154,12 +155,13 @@ class SmoothingFit(Fit):
         for i, has in enumerate(has_entries(self.forms).tolist()):
             initial, final, sigma = self.initial[i].tolist(), self._final[i].tolist(), float(self._sigma[i])
             entries = {name: initial[row] for row, name in enumerate(_NAMES) if has[row]}
-            entries |= {"sigma": sigma if sigma >= 0 else None, "start": int(self.history.elapsed[i])}
+            entries |= {"sigma": sigma, "start": int(self.history.elapsed[i])}
             if has[SLOPE]:
                 entries["last_slope"] = final[SLOPE]
             if has[GAMMA]:
                 first = SEASON + -len(self.history.y[i]) % self._periods[i]
                 entries |= {"season": initial[SEASON:], "last_season": final[first:] + final[SEASON:first]}
+                entries["seasonal_terms"] = int(self.seasonal_terms[i])
             found.append(entries)
         return found
 
@@ -197,7 +199,9 @@ def restore_fit(
     )
     initial = Ragged.of(table.ravel(), np.full(size, SEASON + period))
     sigma = stored(estimates, "sigma", low=0)
-    return SmoothingFit(history, remarks, spell, given, forms, initial, np.where(moved, 0, skipped), sigma)
+    terms = stored(estimates, "seasonal_terms", low=0) if form & SEASONAL else np.zeros(size)
+    terms, skips = np.fmin(terms, period - 1).astype(np.int64), np.where(moved, 0, skipped)
+    return SmoothingFit(history, remarks, spell, given, forms, initial, terms, skips, sigma)
 
 
 def _restart(y: Ragged, estimates: Sequence[Estimates], form: int, table: Floats, shift: Floats) -> Floats:

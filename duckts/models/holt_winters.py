@@ -67,7 +67,8 @@ class HoltWinters(Model):
             fit = plain.fit(history)
             fit.remarks.note(True, "the series has no season, so holt_winters has none")
             return fit
-        skipped, observed = self._skipped(period), y.observed()
+        skipped = 2 if period == 1 and self.form & TREND else period  # values before the first forecast
+        observed = y.observed()
         forms, skips = np.full(len(y), self.form), np.full(len(y), skipped)
         estimated = int(count_parameters(np.array([self.form]), np.zeros(1, np.int64), self.given)[0])
         needed, remedy = max(2 * period, skipped + estimated + 1), "gamma = false" if period > 1 else "naive"
@@ -102,14 +103,7 @@ class HoltWinters(Model):
         )
 
     def restore(self, history: History, estimates: Sequence[Estimates]) -> Fit:
-        period = self._period(history)
-        return restore_fit(
-            history, estimates, self.spell, self.given, self.form, period, self._skipped(period)
-        )
+        return restore_fit(history, estimates, self.spell, self.given, self.form, self._period(history))
 
     def _period(self, history: History) -> int:
         return (self.period or history.period) if self.needs_season else 1
-
-    def _skipped(self, period: int) -> int:
-        """The values that come before the first forecast."""
-        return period if self.needs_season else 2 if self.form & TREND else 1

@@ -31,19 +31,20 @@ def test_statsmodels_agrees_and_finds_no_better_fit(con, form):
 def test_spread_is_that_of_simulated_paths(con, form):
     """One value without error moves the model to the state from which the paths continue."""
     error, trend, season = form.split(",")
-    paths = simulate(form, 20_000, 14, gamma=0.3)[:, :13]
+    paths = simulate(form, 20_000, 13, gamma=0.3)
     load_series(con, simulate(form, 1, 40)[0], 4)
     wave = np.sin(2 * np.pi * (np.arange(4) - 0.7) / 4)
     seasons = {"N": 0 * wave, "A": 30 * wave, "M": 1 + 0.15 * wave}[season]
     phi = 0.9 if "d" in trend else 1.0
     level, slope = {"N": (200, 0), "A": (198, 2 / phi), "M": (200 / 1.005, 1.005 ** (1 / phi))}[trend[0]]
     weights = {"alpha": 0.3, "beta": 0.03, "gamma": 0.3, "phi": phi, "sigma": 0.015 if error == "M" else 3}
+    if form == "M,Ad,M":  # R's forecasts of this form take the slope to be damped already
+        level, slope, weights["beta"] = 200 - 2 * phi, 2, 0.03 * phi
     frozen = frozen_at(con, f"ets({form})", level=level, slope=slope, season=list(seasons), **weights)
     load_series(con, [200 * seasons[0] if season == "M" else 200 + seasons[0]], 4)
     found = forecast(con, frozen, 13, options=", every := '3 months'")
-    # R damps ets(M,Ad,M) from the second step, and brings the season into ets(.,N,A) a step early.
-    np.testing.assert_allclose(found["forecast"], paths.mean(axis=0), rtol=1e-2 if form == "M,Ad,M" else 1e-3)
-    steps = np.arange(13) % 4 != 3 if (trend, season) == ("N", "A") else slice(None)
+    np.testing.assert_allclose(found["forecast"], paths.mean(axis=0), rtol=1e-3)
+    steps = np.arange(13) % 4 != 3 if form == "A,N,A" else slice(None)  # R's is wider at a cycle's end
     np.testing.assert_allclose(found["std_dev"][steps], paths.std(axis=0)[steps], rtol=0.025)
 
 

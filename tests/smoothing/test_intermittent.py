@@ -52,8 +52,8 @@ def test_quantiles_hold_and_are_never_negative(con, model):
     load_series(con, dict(enumerate(y[:, :100])), 12)
     found = forecast(con, model, 10, options=", key := 'key'")
     assert (found["lower"] == 0).all()
-    # With the lower bound at 0, only the upper tail is left out.
-    assert coverage(con, model, y[:, 100:]) == pytest.approx(0.975, abs=0.012)
+    # With the lower bound at 0 only one tail is left out, so the share may reach 97.5%.
+    assert 0.95 < coverage(con, model, y[:, 100:]) < 0.98
     assert np.mean(found["std_dev"] ** 2) == pytest.approx(
         np.mean((y[:, 100:].ravel() - found["forecast"]) ** 2), rel=0.1
     )

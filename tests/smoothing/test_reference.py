@@ -76,7 +76,7 @@ def test_holt_winters(con, case):
     model, expected = f"holt_winters({settings}", case["values"]
     terms, errors = fit(con, model, "y")["terms"], residuals(con, model, "y")
     assert_matches(terms["l[0]"], expected["start"]["level"], 1e-9)
-    assert terms.get("b[0]") == pytest.approx(expected["start"].get("slope"), rel=1e-9)
+    assert terms.get("b[0]", 0) == pytest.approx(expected["start"].get("slope") or 0, rel=1e-9)
     seasons = [value for term, value in terms.items() if term.startswith("s")][::-1]
     assert seasons == pytest.approx(expected["start"].get("season") or [], rel=1e-9)
     assert_matches(errors["fitted"][-expected["fitted"]["n"] :], expected["fitted"], 1e-9)

@@ -16,7 +16,6 @@ from duckts.kernels.ets.forms import (
     SEASON,
     SEASONAL,
     SLOPE,
-    TREND,
 )
 from duckts.kernels.runtime import Floats, inlined, kernel, lean_kernel
 
@@ -74,8 +73,8 @@ def _propagate(
         level_var += shock * to_level * to_level
         cross += shock * to_level * to_slope
         slope_var += shock * to_slope * to_slope
-        if form & (TREND | SEASONAL | PROPORTIONAL) == SEASONAL:
-            # R lets this form's error come round a step early, which widens the last step of each cycle.
+        if form == SEASONAL:
+            # As in R, an error of ETS(A,N,A) comes round a step early: each cycle's last step is wider.
             season = seasons[(h + period - 1) % period]
         season[0] += shock * to_season * to_season
         season[1] += shock * to_season * to_level

@@ -64,7 +64,7 @@ class Ets(Model):
         )
         kinds = forms & (SEASONAL | PROPORTIONAL)
         (additive, additive_terms), (proportional, proportional_terms) = (
-            _first_seasons(recent, period, allowed[:, kinds == kind].any(axis=1), kind != SEASONAL)
+            _first_seasons(recent, period, allowed @ (kinds == kind), kind != SEASONAL)
             for kind in (SEASONAL, SEASONAL | PROPORTIONAL)
         )
         terms = np.where(forms & PROPORTIONAL, proportional_terms[:, None], additive_terms[:, None])
@@ -149,7 +149,7 @@ class Ets(Model):
 
 
 def _last_values(y: Ragged, count: int, period: int) -> tuple[Ints, Ragged]:
-    """The end of each series that has this many values, from the beginning of a cycle; and where it starts."""
+    """Where the cycles that hold each series' last `count` values start, and those cycles."""
     starts = np.zeros(len(y), np.int64)
     for i in np.flatnonzero(y.lengths > count).tolist():
         starts[i] = np.flatnonzero(~np.isnan(y[i]))[-count:][0] // period * period

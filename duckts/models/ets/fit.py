@@ -156,6 +156,8 @@ class SmoothingFit(Fit):
             initial, final, sigma = self.initial[i].tolist(), self._final[i].tolist(), float(self._sigma[i])
             entries = {name: initial[row] for row, name in enumerate(_NAMES) if has[row]}
             entries |= {"sigma": sigma, "start": int(self.history.elapsed[i])}
+            if self.forms[i] & CLASSICAL:
+                entries["skipped"] = int(self.skipped[i])
             if has[SLOPE]:
                 entries["last_slope"] = final[SLOPE]
             if has[GAMMA]:
@@ -173,7 +175,6 @@ def restore_fit(
     given: Weights,
     form: int,
     period: int,
-    skipped: int = 0,
 ) -> SmoothingFit:
     size, remarks, forms = len(history), Remarks(len(history)), np.full(len(history), form)
     period = period if form & SEASONAL else 1
@@ -186,6 +187,9 @@ def restore_fit(
     weights = table[:, [ALPHA, BETA, GAMMA, PHI]]
     if np.isnan(table).any() or np.isnan(shift).any() or (weights < 0).any() or (weights > 1).any():
         raise ValueError("weights")
+    skipped = stored(estimates, "skipped", low=0) if form & CLASSICAL else np.zeros(size)
+    if not np.isin(skipped, (0, period, 2 * (period == 1))).all():
+        raise ValueError("skipped")
     if form & MULTIPLICATIVE:
         require_positive(history, remarks)
     # A series that ends among the values which gave the initial states has also to start afresh.
@@ -199,8 +203,8 @@ def restore_fit(
     )
     initial = Ragged.of(table.ravel(), np.full(size, SEASON + period))
     sigma = stored(estimates, "sigma", low=0)
-    terms = stored(estimates, "seasonal_terms", low=0) if form & SEASONAL else np.zeros(size)
-    terms, skips = np.fmin(terms, period - 1).astype(np.int64), np.where(moved, 0, skipped)
+    counted = stored(estimates, "seasonal_terms", low=0) if form & SEASONAL else np.zeros(size)
+    terms, skips = np.fmin(counted, period - 1).astype(np.int64), np.where(moved, 0, skipped).astype(np.int64)
     return SmoothingFit(history, remarks, spell, given, forms, initial, terms, skips, sigma)
 
 

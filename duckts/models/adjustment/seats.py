@@ -30,13 +30,23 @@ def seats(fit: ArimaFit, period: int) -> tuple[Floats, Floats]:
     centred = y.like(y.flat - constant)
 
     inverse_roots = np.nan_to_num(1 / roots(orders, to_coefficients(orders, fit.reflections), AR))
-    owners = _owners(inverse_roots, period)
+    owners, *other_owners = _allocations(inverse_roots, period)
     trend, seasonal, lacking = _extract(centred, orders, fit.reflections, period, inverse_roots, owners)
 
+    inadmissible = lacking > _NEGLIGIBLE_NOISE
     remarks.note(
-        lacking > _NEGLIGIBLE_NOISE,
-        "the fitted model has no admissible decomposition, so the nearest that has one was used",
+        inadmissible, "the model has no admissible decomposition, so the nearest that has one was used"
     )
+    for other in other_owners:
+        if len(series := np.flatnonzero(inadmissible & (other != owners).any(axis=1))):
+            part, model = centred.take(series), (orders[series], fit.reflections[series], period)
+            other_trend, other_seasonal, other_lacking = _extract(
+                part, *model, inverse_roots[series], other[series]
+            )
+            nearer = part.spread(other_lacking < lacking[series])
+            where = y.locate(series, 0, part.lengths).flat[nearer]
+            trend[where], seasonal[where] = other_trend[nearer], other_seasonal[nearer]
+            lacking[series] = np.fmin(lacking[series], other_lacking)
     remarks.note(
         (orders[:, SEASONAL_DIFFERENCES] == 0) & ~(owners == SEASONAL).any(axis=1),
         "the model has no seasonal component, so nothing was removed",
@@ -44,13 +54,18 @@ def seats(fit: ArimaFit, period: int) -> tuple[Floats, Floats]:
     return trend + constant, seasonal
 
 
-def _owners(inverse_roots: NDArray[np.complex128], period: int) -> Ints:
+def _allocations(inverse_roots: NDArray[np.complex128], period: int) -> tuple[Ints, Ints, Ints]:
+    """Each root's component by the Census rule, then by two rules that often need less noise added.
+
+    One gives the trend every root that is slower than the season, and the other gives it none.
+    """
     degrees, spacing = np.abs(np.angle(inverse_roots, deg=True)), 360 / period
     harmonics = np.round(degrees / spacing)
-    near = (np.abs(degrees - harmonics * spacing) < _SEASONAL_DEGREES) & (
-        np.abs(inverse_roots) > _LEAST_MODULUS
-    )
-    return np.where(near, np.where(harmonics == 0, TREND, SEASONAL), REMAINDER)
+    near = np.abs(degrees - harmonics * spacing) < _SEASONAL_DEGREES
+    lasting = np.abs(inverse_roots) > _LEAST_MODULUS
+    census = np.where(near & lasting, np.where(harmonics == 0, TREND, SEASONAL), REMAINDER)
+    slow = (census == REMAINDER) & (degrees < spacing) & (inverse_roots != 0)
+    return census, np.where(slow, TREND, census), np.where(census == TREND, REMAINDER, census)
 
 
 def _extract(

@@ -1,0 +1,5 @@
+import duckts
+
+
+def model(dbt, session):
+    return duckts.sample()

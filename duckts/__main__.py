@@ -1,0 +1,5 @@
+import sys
+
+from duckts.cli.main import main
+
+sys.exit(main())

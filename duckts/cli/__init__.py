@@ -1,0 +1,1 @@
+"""The `duckts` command."""

@@ -1,0 +1,1 @@
+"""Series from a file as people save it."""

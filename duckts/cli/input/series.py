@@ -1,0 +1,50 @@
+"""A file's series as a table that the SQL functions can take."""
+
+import argparse
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from duckts.cli.input.cells import read_cells
+from duckts.cli.input.dates import time_expression
+from duckts.cli.input.numbers import number_expression
+from duckts.cli.messages import CommandError
+from duckts.engine.sql_text import identifier
+
+
+@dataclass(frozen=True)
+class SeriesTable:
+    """Columns are named as the file spells them."""
+
+    con: DuckDBPyConnection
+    name: str
+    time: str
+    value: str
+    keys: list[str]
+
+    def call(self, function: str, options: Mapping[str, object]) -> DuckDBPyRelation:
+        """The function's table form. Options that are None keep their defaults."""
+        given = {name: value for name, value in options.items() if value is not None}
+        given |= {"key": self.keys} if self.keys else {}
+        named = "".join(f", {name} := ?" for name in given)
+        parameters = [self.name, self.time, self.value, *given.values()]
+        return self.con.sql(f"FROM {function}(?, ?, ?{named})", params=parameters)
+
+
+def load_series(con: DuckDBPyConnection, arguments: argparse.Namespace) -> SeriesTable:
+    """Read what `add_series_arguments` names into the temporary table `series`."""
+    cells = read_cells(con, arguments)
+    time, value, *keys = map(identifier, cells.columns)
+    con.execute(f"DELETE FROM cells WHERE {time} IS NULL AND {value} IS NULL")
+    if not con.sql("FROM cells LIMIT 1").fetchall():
+        raise CommandError(f"{arguments.file} has no rows of data")
+    for row in con.sql(f"FROM cells WHERE {time} IS NULL LIMIT 1").fetchall():
+        shown = ", ".join(str(cell) for cell in row if cell is not None)
+        raise CommandError(f"the row ({shown}) has no {time}; fill it in, or remove the row if it is a total")
+    time_type, value_type, *_ = map(str, con.table("cells").types)
+    times = time_expression(con, time, arguments.date_format) if time_type == "VARCHAR" else time
+    values = number_expression(con, value, cells.decimal_marks) if value_type == "VARCHAR" else value
+    columns = ", ".join([*keys, f"{times} AS {time}", f"{values} AS {value}"])
+    con.execute(f"CREATE TEMP TABLE series AS SELECT {columns} FROM cells; DROP TABLE cells")
+    return SeriesTable(con, "series", cells.columns[0], cells.columns[1], cells.columns[2:])

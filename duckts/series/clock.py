@@ -112,7 +112,7 @@ class Clock:
 
 @dataclass(frozen=True)
 class Moment:
-    """A time given as an option. A date alone is its midnight to an hourly series, but all day to a daily one."""
+    """A time given as an option. A bare date is midnight to an hourly series, but all day to a daily one."""
 
     tick: int
     end_of_day: int

@@ -21,7 +21,8 @@ from duckts.series.rows import SourceRows
 from duckts.series.settings import Settings
 from duckts.series.values import AGGREGATES, LAST, MEAN, find_extent, scatter
 
-NO_VALUES_ERROR = "the series has no values; check the value column and any filter"
+_NO_VALUES_ERROR = "the series has no values; check the value column and any filter"
+_NONE_UNTIL_ERROR = "the series has no values up to until; give a later one"
 _BATCH_STEPS = 1 << 21  # a few rows can span a long grid, so batches are cut by steps
 
 
@@ -52,16 +53,21 @@ def lay_out(rows: SourceRows, clock: Clock, settings: Settings) -> Iterator[OnGr
 
 
 def _lay_out_ticks(rows: SourceRows, clock: Clock, settings: Settings) -> Iterator[OnGrid | OffGrid]:
-    until = _read_settings(rows.remarks, clock, settings)
-    if until is False:
+    try:
+        check_settings(clock, settings)
+    except CallError as mistake:
+        if not clock.is_integer:
+            raise
+        rows.remarks.fail(True, str(mistake))  # other series' integers may read another way
         yield _off_grid(np.arange(len(rows)), rows, clock)
         return
+    until = None if settings.until is None else clock.moment(settings.until)
     empty = rows.times.like(rows.values).observed() == 0
-    rows.remarks.fail(empty, NO_VALUES_ERROR)
+    rows.remarks.fail(empty, _NO_VALUES_ERROR)
     if until:
         rows = _ending_at(rows, until)
         empty = rows.times.like(rows.values).observed() == 0
-        rows.remarks.fail(empty, "the series has no values up to until; give a later one")
+        rows.remarks.fail(empty, _NONE_UNTIL_ERROR)
     if empty.any():
         yield _off_grid(np.flatnonzero(empty), rows, clock)
     present = np.flatnonzero(~empty)
@@ -78,18 +84,6 @@ def _lay_out_ticks(rows: SourceRows, clock: Clock, settings: Settings) -> Iterat
         grid = Grid(clock, placement.step(series[0]), placement.anchors[series])
         for part in _lay_out_step(rows.take(series), placement.positions.take(series), grid, until, settings):
             yield replace(part, series=present[series[part.series]])
-
-
-def _read_settings(remarks: Remarks, clock: Clock, settings: Settings) -> Moment | bool | None:
-    """`until` on this clock, or False where the options do not suit the way these integers read."""
-    try:
-        check_settings(clock, settings)
-    except CallError as error:
-        if not clock.is_integer:
-            raise
-        remarks.fail(True, str(error))
-        return False
-    return None if settings.until is None else clock.moment(settings.until)
 
 
 def check_settings(clock: Clock, settings: Settings) -> None:
@@ -172,7 +166,7 @@ class _Laid:
         extents = np.empty((len(values), 3), np.int64)
         for_each_series(find_extent, values, Each(extents))
         first, last, infinite = extents.T
-        remarks.fail(last < 0, "the series has no values up to until; give a later one")
+        remarks.fail(last < 0, _NONE_UNTIL_ERROR)
         remarks.fail(
             infinite >= 0,
             lambda i: (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,6 +52,7 @@ def by_clock(rows: SourceRows, clock: Clock, digits: int | None) -> Iterator[tup
 
 def find_placement(times: Ragged, clock: Clock, settings: Settings) -> Placement:
     """No series may be empty. Raises ValueError if the clock cannot count `settings.every`."""
+    kernel: Callable[..., int]
     if settings.every:
         kernel, step, flag = place_on_given_step, settings.every.on(clock), settings.aggregate is not None
     else:
@@ -85,7 +86,7 @@ def report_trouble(placement: Placement, rows: SourceRows, clock: Clock, setting
 
     def repeated(series: int) -> str:
         time = rows.times[series][1:][np.diff(placement.positions[series]) == 0][0]
-        return f"two rows fall in the step at {clock.shown(time)}; add the key that tells them apart, or aggregate"
+        return f"two rows fall in the step at {clock.shown(time)}; add a key to part them, or give aggregate"
 
     remarks.fail(
         (outcomes == SHARED_STEP) | (placement.findings[:, DISTINCT] < rows.times.lengths) & placement.placed,

@@ -102,7 +102,7 @@ def position_through(time: int, anchor: Ints, per_day: int, unit: int, count: in
 
 @lean_kernel
 def index_by_nearest(times: Ints, length: int, per_day: int, indices: Ints) -> int:
-    """Index the times on points `length` apart. Returns the points' offset, or -1 if a time is too far off."""
+    """Index the times on points `length` apart. Returns their offset, or -1 if a time is too far off."""
     if length == 1:
         for i in range(times.size):
             indices[i] = times[i]

@@ -67,19 +67,13 @@ def test_keys_keep_their_names_and_types(con):
 
 
 def test_a_taken_column_name_gets_a_prefix(con):
-    con.execute("CREATE TABLE s AS SELECT 'x' AS Value, 'y' AS ts_value, 'z' AS error, 1 AS diff, 5 AS v")
-    result = row(con, "FROM ts_diff('s', 'diff', 'v', key := ['value', 'ts_value', 'error'])")
-    assert list(result) == [
-        "Value",
-        "ts_value",
-        "error",
-        "diff",
-        "ts_ts_value",
-        "ts_diff",
-        "note",
-        "ts_error",
-    ]
+    con.execute("CREATE TABLE s AS SELECT 'x' AS Value, 'y' AS ts_value, 'z' AS error, 1 AS n, 5 AS v")
+    result = row(con, "FROM ts_fill_gaps('s', 'n', 'v', key := ['value', 'ts_value', 'error'])")
+    assert list(result) == ["Value", "ts_value", "error", "n", "ts_ts_value", "was_filled", "note", "ts_error"]
     assert (result["error"], result["ts_ts_value"], result["ts_error"]) == ("z", 5, None)
+    con.execute("CREATE TABLE steps AS SELECT 7 AS Step, 5 AS v")
+    result = row(con, "FROM ts_forecast('steps', 'step', 'v', model := 'naive', horizon := 1)")
+    assert (result["Step"], result["ts_step"]) == (8, 1)
 
 
 @pytest.mark.parametrize(
@@ -141,7 +135,7 @@ def test_arrow_settings_change_nothing(setting):
         "CREATE TABLE s AS SELECT '2024-0' || i AS t, i % 2 = 0 AS promo, i::HUGEINT AS v FROM range(1, 7) r(i)"
     )
     assert row(con, "FROM ts_summary('s', 't', 'v')")["last_time"] == date(2024, 6, 1)
-    assert row(con, "SELECT ts_summary(v, v).mean AS mean FROM s") == {"mean": 3.5}
+    assert row(con, "SELECT ts_summary(t, v).mean AS mean FROM s") == {"mean": 3.5}
     fit = "SELECT ts_fit(t, 2 * promo::INTEGER, 'tslm(1)', regressors := {promo: promo}).coefficients AS c FROM s"
     assert row(con, fit)["c"][1]["estimate"] == pytest.approx(2)
 

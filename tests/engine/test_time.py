@@ -280,7 +280,7 @@ def test_buckets_are_those_of_date_trunc(con, unit):
 @pytest.mark.parametrize(
     ("step", "length", "every", "period"),
     [
-        ("1 year", 9, "1 year", [1]),
+        ("1 year", 9, "1 year", []),
         ("3 months", 9, "1 quarter", [4]),
         ("1 month", 30, "1 month", [12]),
         ("7 days", 30, "1 week", [52]),
@@ -292,7 +292,7 @@ def test_buckets_are_those_of_date_trunc(con, unit):
 def test_default_periods(con, step, length, every, period):
     load(con, f"[TIMESTAMP '2020-01-01' + i * INTERVAL '{step}' FOR i IN range({length})]")
     result = row(con, "FROM ts_summary('s', 't', 'v')")
-    assert (result["every"], result["period"]) == (every, period)
+    assert (result["every"], result["periods"]) == (every, period)
 
 
 @pytest.mark.parametrize(

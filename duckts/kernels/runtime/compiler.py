@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+import numba  # noqa: F401  # first, or two threads can each be handed half of a submodule
 from numba.core.registry import CPUDispatcher
 from numba.core.types.misc import unliteral
 

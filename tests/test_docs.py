@@ -33,7 +33,9 @@ def run_sql(con, script):
 
 
 def blocks(page):
-    return [(language, code) for marked, language, code in BLOCK.findall(page.read_text("utf-8")) if not marked]
+    return [
+        (language, code) for marked, language, code in BLOCK.findall(page.read_text("utf-8")) if not marked
+    ]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)

@@ -19,7 +19,7 @@ from duckts.kernels.optimiser import BEST, TRIAL, sum_of_squares
 from duckts.kernels.runtime import Floats, Ints, inlined, lean_kernel
 
 STEPWISE_MODELS = 94  # the limit of Hyndman and Khandakar (2008)
-ROUGH, FINE = 1e-3, 1e-7  # tolerances, in log-likelihood
+ROUGH, FINE = 1e-3, 1e-9  # tolerances, in log-likelihood
 
 # Their first models, and then the changes to the leader, as (p, q, P, Q, constant).
 _FIRST = np.array([[2, 2, 1, 1, 1], [0, 0, 0, 0, 1], [1, 0, 1, 0, 1], [0, 1, 0, 1, 1], [0, 0, 0, 0, 0]])

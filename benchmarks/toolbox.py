@@ -26,7 +26,8 @@ from duckts.functions.declaration import Declaration, SeriesFunction, Shape, Sql
 from tests.twins import TWINS, Twin, other_of
 
 SHAPES = {"many": (100_000, 100), "long": (10, 1_000_000)}
-PEER_SECONDS = 1.0  # the peer's loop stops after this, and its time is scaled up to all the series
+# The peer's loop is cut short at these, and its time scaled up in proportion, which can only flatter it.
+PEER_SECONDS, PEER_POINTS = 0.5, 100_000
 
 
 def main() -> None:
@@ -123,8 +124,8 @@ def grouping(declaration: Declaration) -> str:
 
 def peer_seconds(twin: Twin, values: np.ndarray) -> float:
     """The twin over pandas groups. Reading the table and gathering the results are not charged to it."""
-    sample = values[:5000]
-    frame = pd.DataFrame({"key": np.repeat(np.arange(len(sample)), values.shape[1]), "value": sample.ravel()})
+    sample = values[:5000, :PEER_POINTS]
+    frame = pd.DataFrame({"key": np.repeat(np.arange(len(sample)), sample.shape[1]), "value": sample.ravel()})
     twin.compute(values[0, :100])
     start = time.process_time()
     groups = iter(frame.groupby("key"))
@@ -135,7 +136,11 @@ def peer_seconds(twin: Twin, values: np.ndarray) -> float:
     while time.process_time() - grouped < PEER_SECONDS and done < len(sample):
         twin.compute(next(groups)[1]["value"].to_numpy())
         done += 1
-    return ((grouped - start) / len(sample) + (time.process_time() - grouped) / done) * len(values)
+    return (
+        ((grouped - start) / len(sample) + (time.process_time() - grouped) / done)
+        * values.size
+        / sample.shape[1]
+    )
 
 
 def kernel_rows(values: np.ndarray, chosen: dict[str, Declaration]) -> Iterator[list]:

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import signal, special, stats
-from statsmodels.stats.diagnostic import acorr_ljungbox
 from statsmodels.stats.stattools import jarque_bera
 from statsmodels.tsa import stattools
 from statsmodels.tsa.statespace.tools import diff
@@ -52,12 +51,19 @@ def _qq(y):
     return {"theoretical": theoretical, "sample": np.sort(y), "line": line}
 
 
-def _portmanteau(prefix):
-    def compute(y):
-        test = acorr_ljungbox(y, lags=[10], boxpierce=prefix == "bp", model_df=2)
-        return {"statistic": test[f"{prefix}_stat"], "p_value": test[f"{prefix}_pvalue"], "df": 8}
+# statsmodels' pacf and acorr_ljungbox are quadratic in the length, so these take its route by FFT.
+def _pacf(y):
+    return {"pacf": stattools.levinson_durbin(stattools.acovf(y), 24, isacov=True)[2][1:]}
 
-    return compute
+
+def _ljung_box(y):
+    statistic = stattools.q_stat(stattools.acf(y, nlags=10)[1:], len(y))[0][-1]
+    return {"statistic": statistic, "p_value": special.chdtrc(8, statistic), "df": 8}
+
+
+def _box_pierce(y):
+    statistic = len(y) * np.sum(stattools.acf(y, nlags=10)[1:] ** 2)
+    return {"statistic": statistic, "p_value": special.chdtrc(8, statistic), "df": 8}
 
 
 def _adf(regression):
@@ -107,7 +113,7 @@ def _tracking_signal(y):
 TWINS = [
     Twin("ts_acf", "lags := 24", lambda y: {"acf": stattools.acf(y, nlags=24)[1:]}),
     Twin("ts_acf", "lags := 5", lambda y: {"autocovariance": stattools.acovf(y, nlag=5)[1:]}),
-    Twin("ts_pacf", "lags := 24", lambda y: {"pacf": stattools.pacf(y, 24, method="ldb")[1:]}),
+    Twin("ts_pacf", "lags := 24", _pacf),
     Twin("ts_ccf", "other := 'other', lags := 12", _ccf),
     Twin("ts_variogram", "lags := 24", _variogram),
     Twin("ts_qq", "", _qq),
@@ -115,8 +121,8 @@ TWINS = [
     Twin("ts_diff", "lag := 12, differences := 2", lambda y: {"diff": _padded(diff(y, 0, 2, 12), len(y))}),
     Twin("ts_boxcox", "power := 0.3", lambda y: {"boxcox": stats.boxcox(y, 0.3)}),
     Twin("ts_boxcox", "power := 0, scaled := true", lambda y: {"boxcox": np.log(y) * stats.gmean(y)}),
-    Twin("ts_ljung_box", "lags := 10, dof := 2", _portmanteau("lb")),
-    Twin("ts_box_pierce", "lags := 10, dof := 2", _portmanteau("bp")),
+    Twin("ts_ljung_box", "lags := 10, dof := 2", _ljung_box),
+    Twin("ts_box_pierce", "lags := 10, dof := 2", _box_pierce),
     Twin("ts_jarque_bera", "", lambda y: dict(zip(("statistic", "p_value"), jarque_bera(y), strict=False))),
     Twin("ts_adf", "", _adf("c")),
     Twin("ts_adf", "type := 'none'", _adf("n")),

@@ -16,6 +16,7 @@ from duckts.kernels.vectors import dot, observed_mean
 # Cross-products lose twice the digits that QR does. They serve while every column keeps this
 # share of its sum of squares, which leaves about ten digits.
 _WELL_CONDITIONED = 1e-5
+_SHORT_GAP = 0.02  # as a share of the rows
 
 
 @lean_kernel
@@ -40,13 +41,14 @@ def most_lags(y: Floats, lags: int, fewest_rows: int) -> int:
 def seen_share(y: Floats, lags: int, rows: float) -> float:
     """How much of a random walk's spread comes from steps that are rows of the regression; 1 without gaps.
 
-    A step adds to the spread in proportion to the rows before it times the rows after it.
+    A step adds to the spread in proportion to the rows before it times the rows after it. A long gap
+    is one jump, not many small ones that average out, so only its first steps are counted.
     """
     seen = total = before = 0.0
-    run = 0
+    run = gap = 0
     for value in y:
-        run = 0 if math.isnan(value) else run + 1
-        weight = before * (rows - before)
+        run, gap = (0, gap + 1) if math.isnan(value) else (run + 1, 0)
+        weight = before * (rows - before) if gap <= 2 + _SHORT_GAP * rows else 0.0
         total += weight
         if run >= lags + 2:
             seen += weight

@@ -9,9 +9,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import signal, special, stats
+from statsmodels.nonparametric.smoothers_lowess import lowess
 from statsmodels.stats.stattools import jarque_bera
 from statsmodels.tsa import stattools
+from statsmodels.tsa.seasonal import STL, seasonal_decompose
 from statsmodels.tsa.statespace.tools import diff
 
 
@@ -110,6 +113,53 @@ def _tracking_signal(y):
     return {"cumulative": np.cumsum(y) / size, "smoothed": _smoothed(y, 0.1, 0) / size}
 
 
+def _stl(y):
+    jumps = {"seasonal_jump": 2, "trend_jump": 3, "low_pass_jump": 2}
+    fit = STL(y, 12, 11, 21, 13, seasonal_deg=0, **jumps).fit(2, 0)
+    return {"trend": fit.trend, "seasonal": fit.seasonal, "remainder": fit.resid}
+
+
+def _robust_stl(y):
+    fit = STL(y, 12, 13, 25, 13, seasonal_deg=1).fit(1, 15)
+    return {"trend": fit.trend, "seasonal": fit.seasonal}
+
+
+def _classical(model):
+    def compute(y):
+        fit = seasonal_decompose(y, model, period=12)
+        return {"trend": fit.trend, "seasonal": fit.seasonal, "remainder": fit.resid}
+
+    return compute
+
+
+def _rolling(statistic, span, center):
+    return lambda y: {"smooth": pd.Series(y).rolling(span, center=center).agg(statistic).to_numpy()}
+
+
+def _lowess(y):
+    return {"smooth": lowess(y, np.arange(len(y)), frac=25 / len(y), it=0, return_sorted=False)}
+
+
+def _kpss(regression):
+    def compute(y):
+        lags = int(4 * (len(y) / 100) ** 0.25)
+        with warnings.catch_warnings(action="ignore"):  # of p-values at the table's ends
+            statistic, p_value, *_ = stattools.kpss(y, regression, lags)
+        return {"statistic": statistic, "lags": lags, "p_value": p_value}
+
+    return compute
+
+
+def _summary(y):
+    described, parts = stats.describe(y), _stl(y)
+    strengths = {
+        f"{name}_strength": max(0, 1 - parts["remainder"].var() / (parts[name] + parts["remainder"]).var())
+        for name in ("trend", "seasonal")
+    }
+    moments = {"mean": described.mean, "variance": described.variance, "kurtosis": described.kurtosis + 3}
+    return {"median": np.median(y), "skewness": described.skewness} | moments | strengths
+
+
 TWINS = [
     Twin("ts_acf", "lags := 24", lambda y: {"acf": stattools.acf(y, nlags=24)[1:]}),
     Twin("ts_acf", "lags := 5", lambda y: {"autocovariance": stattools.acovf(y, nlag=5)[1:]}),
@@ -131,4 +181,20 @@ TWINS = [
     Twin("ts_shewhart", "", _shewhart),
     Twin("ts_ewma", "", _ewma),
     Twin("ts_tracking_signal", "", _tracking_signal),
+    Twin("ts_decompose", "", _stl, 1e-8),
+    Twin(
+        "ts_decompose",
+        "robust := true, seasonal_window := 13, trend_window := 25, seasonal_degree := 1, jumps := false",
+        _robust_stl,
+        1e-6,
+    ),
+    Twin("ts_decompose", "method := 'classical'", _classical("additive")),
+    Twin("ts_decompose", "method := 'classical', type := 'multiplicative'", _classical("multiplicative")),
+    Twin("ts_smooth", "span := 13", _rolling("mean", 13, center=True)),
+    Twin("ts_smooth", "method := 'median', span := 12, align := 'trailing'", _rolling("median", 12, False)),
+    Twin("ts_smooth", "method := 'loess', span := 25, degree := 1", _lowess),
+    Twin("ts_fill_gaps", "method := 'linear'", lambda y: {"value": pd.Series(y).interpolate().to_numpy()}),
+    Twin("ts_kpss", "", _kpss("c")),
+    Twin("ts_kpss", "type := 'trend'", _kpss("ct")),
+    Twin("ts_summary", "", _summary, 1e-8),
 ]

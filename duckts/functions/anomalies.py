@@ -16,6 +16,7 @@ from duckts.kernels.runtime import Each, Floats, map_series
 from duckts.kernels.seasons import whole_seasons
 from duckts.series.batch import Batch
 
+_MANY, _FEW = 0.05, 5  # anomalies, as a share and as a count
 _MOST_FREEDOM = 1000  # beyond it Student's t hardly changes
 
 
@@ -44,6 +45,10 @@ def ts_anomalies(batch: Batch, level: float, baseline: int | str | None) -> Colu
     if periods:
         remarks.note(known < 2 * periods[0], "the season is left out until there are two cycles of values")
     outside = (values.flat < lower.flat) | (values.flat > upper.flat)
+    excessive = values.count(outside) > np.maximum(max(_MANY, 3 * (1 - level)) * values.observed(), _FEW)
+    remarks.note(
+        excessive, "so many anomalies suggest sparse values, or a change that the band did not follow"
+    )
     return {
         "expected": expected.flat,
         "lower": lower.flat,

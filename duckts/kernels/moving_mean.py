@@ -4,6 +4,9 @@ import math
 
 from duckts.kernels.runtime import Floats, lean_kernel
 
+_SHORT_SPAN = 16  # up to here, adding up every window in vectors is the quickest
+_TILE = 1024  # windows at a time, to stay in the nearest cache
+
 
 @lean_kernel
 def window_means(y: Floats, span: int, means: Floats) -> None:
@@ -28,9 +31,28 @@ def window_means(y: Floats, span: int, means: Floats) -> None:
 
 
 @lean_kernel
+def _add_up_windows(y: Floats, span: int, means: Floats) -> None:
+    count, share = y.size - span + 1, 1.0 / span
+    for i in range(count):
+        means[i] = 0.0
+    for first in range(0, span - 3, 4):
+        four = y[first:]
+        for i in range(count):
+            means[i] += (four[i] + four[i + 1]) * share + (four[i + 2] + four[i + 3]) * share
+    for first in range(span - span % 4, span):
+        one = y[first:]
+        for i in range(count):
+            means[i] += one[i] * share
+
+
+@lean_kernel
 def moving_mean(y: Floats, span: int, before: int, paired: bool, smooth: Floats) -> None:
     """Over windows that start `before` steps back. A `paired` one is averaged with the next."""
-    window_means(y, span, smooth[before:])
+    if span <= _SHORT_SPAN:
+        for start in range(0, y.size - span + 1, _TILE):
+            _add_up_windows(y[start : start + _TILE + span - 1], span, smooth[before + start :])
+    else:
+        window_means(y, span, smooth[before:])
     finish_windows(span, before, paired, smooth)
 
 

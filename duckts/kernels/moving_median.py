@@ -7,7 +7,7 @@ import numpy as np
 from duckts.kernels.moving_mean import finish_windows
 from duckts.kernels.runtime import Floats, Ints, Ragged, for_each_series, inlined, kernel, lean_kernel
 
-_SHORT_SPAN = 40  # up to here, one sorted window is the quickest
+_SHORT_SPAN = 128  # up to here, one sorted window is the quickest
 _NEXT, _PREVIOUS, _RANK = 0, 1, 2
 
 
@@ -33,10 +33,11 @@ def moving_medians(values: Ragged, span: int, before: int, paired: bool) -> Floa
 @kernel
 def _slide_sorted_window(y: Floats, span: int, medians: Floats) -> None:
     """One sweep drops the oldest value and inserts the newest, with no branch to mispredict."""
-    window = np.full(span + 1, math.inf)
+    size = span if span < 8 else -(-span // 32) * 32  # whole vectors cost less than a remainder
+    window = np.full(size + 1, math.inf)
     for t in range(y.size):
         old, new, lower = y[t - span] if t >= span else math.inf, y[t], -math.inf
-        for i in range(span):
+        for i in range(size):
             here, above = window[i], window[i + 1]
             kept = here if here < old else above
             capped = kept if kept < new else new

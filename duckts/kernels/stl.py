@@ -56,7 +56,7 @@ def stl_passes(
     """
     n = y.size
     if trend_window == 0:
-        trend_window = math.ceil(1.5 * period / (1.0 - 1.5 / seasonal_window)) | 1
+        trend_window = math.ceil(1.5 * period / (1.0 - 1.5 / seasonal_window))
     points, cycles, low = np.empty((3, n)), np.empty(n + 2 * period), np.empty(n + 2 * period)
     gaps = count_observed(y) < n
     for _ in range(passes + _EXTRA_PASSES_WITH_GAPS * gaps):
@@ -76,7 +76,7 @@ def stl_passes(
         window_means(low[: n + 2], 3, low)
         for t in range(n):
             points[POSITION, t], points[VALUE, t], points[WEIGHT, t] = t, low[t], 1.0
-        _smooth(points, n, period | 1, 1, no_jumps, seasonal)
+        _smooth(points, n, period, 1, no_jumps, seasonal)
         for t in range(n):
             seasonal[t] = cycles[period + t] - seasonal[t]
 
@@ -102,10 +102,11 @@ def _gather(
 
 @lean_kernel
 def _smooth(points: Floats, count: int, window: int, degree: int, no_jumps: bool | None, fit: Floats) -> None:
+    window |= 1
     if no_jumps is None:
-        loess(points, count, window | 1, degree, (window + 9) // 10, fit)
+        loess(points, count, window, degree, (window + 9) // 10, fit)
     elif min(window, count) < _WIDE_WINDOW:
-        loess(points, count, window | 1, degree, 1, fit)
+        loess(points, count, window, degree, 1, fit)
     else:
-        wide_loess(points, count, window | 1, degree, least_sloped_variance(points[POSITION], count), fit)
-    extend_loess(points, count, window | 1, degree, fit)
+        wide_loess(points, count, window, degree, least_sloped_variance(points[POSITION], count), fit)
+    extend_loess(points, count, window, degree, fit)

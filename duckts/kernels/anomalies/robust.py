@@ -123,12 +123,14 @@ def _score(y: Floats, kept: Floats, unit: float, fit: Fit, scores: Floats, sigma
             count += 1
     # A high quantile, not the median: in counts and sparse sales most errors are nearly nothing.
     sigma = select_in_place(sigmas[:count], max(min(int(0.9 * count), count - 2), 0)) / 1.645
-    limit = max(sigma, fit.least_sigma) * (outlying_score(count) + 0.5)
-    squares, ordinary = 0.0, 0
-    for t in range(y.size):
-        if abs(scores[t]) <= limit and not math.isnan(kept[t]):
-            squares += scores[t] ** 2
-            ordinary += 1
+    for _ in range(3):
+        limit = max(sigma, fit.least_sigma) * (outlying_score(count) + 0.5)
+        squares, ordinary = 0.0, 0
+        for t in range(y.size):
+            if abs(scores[t]) <= limit and not math.isnan(kept[t]):
+                squares += scores[t] ** 2
+                ordinary += 1
+        sigma = max(sigma, math.sqrt(squares / ordinary))
     for t in range(y.size):
         own = abs(scores[t]) <= limit and not math.isnan(kept[t])
         others = max(squares - scores[t] ** 2, 0.0) / (ordinary - 1) if own else squares / ordinary

@@ -12,6 +12,7 @@ from duckts.kernels.magnitude import magnitude
 from duckts.kernels.runtime import Floats, Ints, inlined, kernel, lean_kernel
 
 FEWEST_VALUES = 8
+_UNIT_OF_ZEROS = 1e-140  # so that whatever follows them stands out, yet has a finite score
 _SIGMA_MEMORY = 300  # values
 _NEW_NORMAL = 3  # outliers in a row on one side, after which the level is taken to have moved
 
@@ -37,22 +38,31 @@ def score_anomalies(
     hindsight, sigmas, known = np.empty(y.size), np.empty(y.size), baseline
     while True:
         unit = magnitude(y[:known])
+        unit = unit if unit > 1e-300 else _UNIT_OF_ZEROS
         fit, freedom = robust_fit(y[:known], unit, periods, hindsight, sigmas)
-        width = critical[min(freedom, critical.size - 1)]
-        # Counts and sparse sales have one long tail. The Cornish-Fisher expansion says how long.
-        tail = clear_skewness(hindsight[:known], freedom) * max(width * width - 1.0, 0.0) / 6.0
-        widths = (width - min(tail, 0.0), width + max(tail, 0.0))
+        skewness = clear_skewness(hindsight[:known], freedom)
         if known == baseline:
+            widths = _widths(critical, freedom, skewness)
             for t in range(known):
                 sigma = sigmas[t] * fit.spreads[t]
                 expected[t], lower[t], upper[t] = _band(fit.expected[t], sigma, widths, unit, fit.logged)
                 scores[t] = hindsight[t]
         # Fitting afresh whenever the history has grown by half keeps the whole cost linear.
         until = min(known + known // 2, y.size)
-        _watch(y[:until], known, unit, fit, periods, freedom, widths, expected, lower, upper, scores)
+        _watch(
+            y[:until], known, unit, fit, periods, freedom, critical, skewness, expected, lower, upper, scores
+        )
         if until == y.size:
             return observed
         known = until
+
+
+@inlined
+def _widths(critical: Floats, freedom: int, skewness: float) -> tuple[float, float]:
+    """Below and above. Counts and sparse sales have one long tail; Cornish and Fisher say how long."""
+    width = critical[min(freedom, critical.size - 1)]
+    tail = skewness * max(width * width - 1.0, 0.0) / 6.0
+    return width - min(tail, 0.0), width + max(tail, 0.0)
 
 
 @inlined
@@ -73,7 +83,8 @@ def _watch(
     fit: Fit,
     periods: Ints,
     freedom: int,
-    widths: tuple[float, float],
+    critical: Floats,
+    skewness: float,
     expected: Floats,
     lower: Floats,
     upper: Floats,
@@ -89,7 +100,7 @@ def _watch(
             seasonal += seasonals[_in_last_cycle(t, known, periods[column]), column]
         sigma = max(math.sqrt(variance), fit.least_sigma) * math.sqrt(state[2] + 1.0)
         adjusted = transformed(y[t], unit, fit.logged) - seasonal
-        error = adjusted - state[0]
+        error, widths = adjusted - state[0], _widths(critical, freedom, skewness)
         expected[t], lower[t], upper[t] = _band(state[0] + seasonal, sigma, widths, unit, fit.logged)
         scores[t] = error / sigma
         if abs(scores[t]) > limit:

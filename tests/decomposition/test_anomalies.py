@@ -1,0 +1,114 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from tests.decomposition.calls import call, wave, with_gaps
+
+COUNT, LENGTH = 300, 144
+TIME = np.arange(LENGTH)
+SEASON = wave(LENGTH, 12, 5) + wave(LENGTH, 4, 2)
+# From standard normal errors, with spikes among them, to series.
+PROCESSES = {
+    "trend": lambda errors, spikes: 100 + 0.5 * TIME + SEASON + errors + spikes,
+    "walk": lambda errors, spikes: errors.cumsum(axis=1) + SEASON + spikes,
+    "growth": lambda errors, spikes: np.exp(TIME / 70 + (SEASON + errors + spikes) / 30),
+    "gaps": lambda errors, spikes: SEASON + errors + spikes + np.where(TIME % 11 == 5, np.nan, 0),
+}
+OUTPUTS = ("expected", "lower", "upper", "score")
+
+
+def verdicts(con, series, options=""):
+    return call(con, "ts_anomalies", series, options)["anomaly"].astype(float).reshape(np.shape(series))
+
+
+def one_series(seed=0):
+    return PROCESSES["trend"](np.random.default_rng(seed).normal(size=LENGTH), 0)
+
+
+@pytest.mark.parametrize("process", PROCESSES)
+@pytest.mark.parametrize(("baseline", "first"), [("NULL", 0), (60, 70)])
+def test_finds_spikes_with_false_alarms_near_the_level(con, process, baseline, first):
+    random = np.random.default_rng(6)
+    errors = random.normal(size=(COUNT, LENGTH))
+    spikes = random.choice([-8, 0, 8], errors.shape, p=[0.007, 0.986, 0.007])
+    flags = verdicts(con, PROCESSES[process](errors, spikes), f"baseline := {baseline}")[:, first:]
+    assert np.nanmean(flags[spikes[:, first:] != 0]) > 0.97
+    assert 0.0004 < np.nanmean(flags[spikes[:, first:] == 0]) < 0.002
+
+
+@pytest.mark.parametrize("level", [90, 99])
+def test_the_band_holds_its_level(con, level):
+    series = PROCESSES["trend"](np.random.default_rng(7).normal(size=(COUNT, LENGTH)), 0)
+    assert verdicts(con, series, f"level := {level}").mean() == pytest.approx(1 - level / 100, rel=0.2)
+
+
+def test_sparse_counts_are_not_anomalies(con):
+    assert verdicts(con, np.random.default_rng(8).poisson(0.5, (50, 500))).mean() < 0.002
+
+
+def test_a_huge_spike_hides_no_other_and_taints_no_neighbour(con):
+    y = one_series()
+    y[[0, 30, 31, 90, 143]] += [10, 1e9, -1e4, 9, -10]
+    result = call(con, "ts_anomalies", y)
+    assert np.flatnonzero(result["anomaly"]).tolist() == [0, 30, 31, 90, 143]
+    assert_allclose(result["expected"], PROCESSES["trend"](0, 0), atol=2)
+
+
+def test_two_seasons(con):
+    y = (
+        50
+        + wave(1000, 24, 10)
+        + 15 * (np.arange(1000) % 168 < 120)
+        + np.random.default_rng(9).normal(size=1000)
+    )
+    y[[400, 900]] += 8
+    assert np.flatnonzero(call(con, "ts_anomalies", y, "level := 99.999", 24)["anomaly"]).tolist() == [
+        400,
+        900,
+    ]
+
+
+@pytest.mark.parametrize("cut", [21, 30, 31, 100])
+def test_past_the_baseline_nothing_later_counts(con, cut):
+    y = one_series()
+    changed = np.r_[y[: cut - 1], -1000]
+    whole, part = (call(con, "ts_anomalies", series, "baseline := 20") for series in (y, changed))
+    for name in OUTPUTS:
+        same = cut - 1 if name == "score" else cut  # a band does not depend on its own value either
+        assert_array_equal(part[name][:same], whole[name][:same])
+    assert part["anomaly"][-1]
+
+
+def test_a_baseline_may_be_a_time(con):
+    by_count, by_time = (
+        call(con, "ts_anomalies", one_series(), f"baseline := {b}") for b in (48, "'1983-12-01'")
+    )
+    assert_array_equal(by_count["score"], by_time["score"])
+
+
+def test_a_new_level_is_flagged_and_then_accepted(con):
+    flags = verdicts(con, one_series() + 20 * (TIME >= 100), "baseline := 72")
+    assert np.flatnonzero(flags).tolist() == [100, 101, 102]
+
+
+@pytest.mark.parametrize("scale", [1e-150, 1e150])
+def test_units_change_no_score(con, scale):
+    plain, scaled = (call(con, "ts_anomalies", one_series() * s, "baseline := 60") for s in (1, scale))
+    assert_allclose(scaled["score"], plain["score"], atol=1e-6)
+
+
+@pytest.mark.parametrize("exact", [np.zeros(LENGTH), np.full(LENGTH, 0.1), 0.1 * TIME, 3 * TIME + SEASON])
+@pytest.mark.parametrize("baseline", ["NULL", 48])
+def test_an_exact_series_has_only_the_anomaly_that_was_planted(con, exact, baseline):
+    flags = verdicts(con, [exact, exact + (TIME == 100)], f"baseline := {baseline}")
+    assert np.argwhere(flags).tolist() == [[1, 100]]
+
+
+def test_a_gap_has_a_band_but_no_verdict(con):
+    result = call(con, "ts_anomalies", with_gaps(one_series(), [50]))
+    assert result["lower"][50] < PROCESSES["trend"](0, 0)[50] < result["upper"][50]
+    assert result["anomaly"][50] is None
+
+
+def test_too_short_a_baseline_says_so(con):
+    assert "baseline of at least 8" in call(con, "ts_anomalies", one_series(), "baseline := 5")["error"][0]

@@ -1,1 +1,4 @@
-avg(pow(nullif(actual::DOUBLE - forecast::DOUBLE, 'NaN'::DOUBLE), 2))
+avg(
+    nullif(actual::DOUBLE - forecast::DOUBLE, 'NaN'::DOUBLE)
+    * nullif(actual::DOUBLE - forecast::DOUBLE, 'NaN'::DOUBLE)
+)

@@ -1,1 +1,4 @@
-sqrt(avg(pow(nullif(actual::DOUBLE - forecast::DOUBLE, 'NaN'::DOUBLE), 2)))
+sqrt(avg(
+    nullif(actual::DOUBLE - forecast::DOUBLE, 'NaN'::DOUBLE)
+    * nullif(actual::DOUBLE - forecast::DOUBLE, 'NaN'::DOUBLE)
+))

@@ -2,16 +2,26 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
-from duckts.functions.options import Either, Option, Whole
+from duckts.functions.options import Either, Option, Text, Whole
 from duckts.functions.time_options import Moment
 from duckts.kernels.runtime import Ints
 from duckts.series.batch import Batch
 
+
+class _QuotedMoment(Moment):
+    """Refuses 0 and negative numbers, which are likelier a wrong count than a time."""
+
+    def read(self, value: Any) -> str | int:
+        return super().read(Text().read(value))
+
+
 BASELINE = Option(
     "baseline",
-    Either(Whole(1, 2**53), Moment()),
+    Either(Whole(1, 2**53), _QuotedMoment()),
     "The normal stretch at the start: a count of values, or its last time. Where time is an integer, "
     "a number too large to be a count (1990, 202403) is a time; quoted, it always is.",
 )

@@ -19,6 +19,7 @@ from duckts.kernels.charts import (
     outside_limits,
     tracking_signals,
 )
+from duckts.kernels.magnitude import magnitude
 from duckts.kernels.runtime import Each, Floats, for_each_series, map_series
 from duckts.series.batch import Batch
 
@@ -150,6 +151,7 @@ def ts_tracking_signal(batch: Batch, weight: float, threshold: float | None) -> 
     `cumulative` (Brown's) is the errors' sum and `smoothed` (Trigg's, from -1 to 1) their smoothed
     value, each over the smoothed absolute error. A gap's row is NULL, and both carry over it.
     """
+    batch.remarks.fail(np.isinf(map_series(magnitude, batch.values) * batch.values.lengths), TOO_LARGE)
     cumulative, smoothed = batch.values.blank(), batch.values.blank()
     for_each_series(tracking_signals, batch.values, weight, cumulative, smoothed)
     watched = cumulative if threshold is not None and threshold >= 1 else smoothed
@@ -162,7 +164,6 @@ def ts_tracking_signal(batch: Batch, weight: float, threshold: float | None) -> 
         batch.remarks.note(
             cumulative.count(unbounded) > 0, "cumulative is NULL where the errors have long been 0"
         )
-    batch.remarks.fail(smoothed.observed() < batch.values.observed(), TOO_LARGE)
     return {"cumulative": cumulative.flat, "smoothed": smoothed.flat, "alarm": alarms.flat}
 
 

@@ -1,3 +1,4 @@
+import duckdb
 import numpy as np
 import pytest
 
@@ -67,6 +68,16 @@ def test_a_baseline_is_a_count_or_a_last_time(con, time, baseline, target):
 )
 def test_a_baseline_without_a_spread_is_an_error(con, options, why):
     assert why in apply(con, "ts_ewma", [2, 2, 2, 5, 3], options)["error"][0]
+
+
+@pytest.mark.parametrize("baseline", ["0", "-3", "2.5", "'soon'"])
+def test_a_baseline_that_is_neither_fails_the_call(con, baseline):
+    with pytest.raises(duckdb.Error, match="baseline"):
+        apply(con, "ts_cusum", noise(10), f"baseline := {baseline}")
+
+
+def test_errors_whose_sum_overflows_are_refused(con):
+    assert "too large" in apply(con, "ts_tracking_signal", [1e308] * 3)["error"][0]
 
 
 def test_given_target_and_sigma_chart_a_single_value(con):

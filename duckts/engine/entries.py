@@ -14,7 +14,7 @@ from duckts.engine.calls import read_call, read_options
 from duckts.engine.from_arrow import as_array, distinct_texts, read_rows, row_counts
 from duckts.engine.pool import map_chunks
 from duckts.engine.runner import run_chunk
-from duckts.engine.to_arrow import list_array, struct_array, text_array
+from duckts.engine.to_arrow import joined, list_array, struct_array, text_array
 from duckts.functions.declaration import SeriesFunction, TableFunction
 from duckts.functions.results import ColumnType
 from duckts.series.rows import NULL_TIME
@@ -32,7 +32,7 @@ def map_texts(function: Callable[..., str | None], *columns: Any) -> pa.Array:
 def run_table(function: TableFunction, options: Any) -> pa.Array:
     tables = [function.implementation(**read_options(function, written)) for written in options.to_pylist()]
     rows = [struct_array(function.columns, table) for table in tables]
-    return list_array(np.array([len(table) for table in rows]), pa.concat_arrays(rows))
+    return list_array(np.array([len(table) for table in rows]), joined(rows))
 
 
 def survey(fields: Mapping[str, ColumnType], times: Any, values: Any, session: Any) -> pa.Array:
@@ -44,7 +44,7 @@ def survey(fields: Mapping[str, ColumnType], times: Any, values: Any, session: A
         last = last_value_times(rows) if valued else np.full(len(rows), NULL_TIME)
         return struct_array(fields, {"last": last, **votes(rows, clock)})
 
-    return pa.concat_arrays(map_chunks(vote, row_counts(times), context["threads"], "survey"))
+    return joined(map_chunks(vote, row_counts(times), context["threads"], "survey"))
 
 
 def run_series(function: SeriesFunction, *columns: Any) -> pa.Array:
@@ -66,4 +66,4 @@ def run_series(function: SeriesFunction, *columns: Any) -> pa.Array:
             return result
 
         job = function.name, written[0]
-        return pa.concat_arrays(map_chunks(run, row_counts(series[0]), context["threads"], job, meter.show))
+        return joined(map_chunks(run, row_counts(series[0]), context["threads"], job, meter.show))

@@ -29,6 +29,10 @@ _MOST_ROWS = 1 << 19
 _ROWS_PER_SERIES = 10  # what a series costs however short it is
 _POLL = 0.05
 
+# Until it has freed one large block, glibc's malloc hands a chunk's temporaries back to the system and
+# faults them in again for the next chunk (see "dynamic mmap threshold" in mallopt(3)).
+np.empty(30 << 20, np.uint8)
+
 
 def map_chunks(
     work: Callable[[int, int], Result], rows: Ints, threads: int, job: Hashable,
@@ -85,9 +89,9 @@ class _Task(Generic[Result]):
         try:
             while chunk := self._claim():
                 start, stop = chunk
-                began = time.perf_counter()
+                began = time.thread_time()
                 self.results[start] = self._work(start, stop)
-                self._pace.record(self._offsets[stop] - self._offsets[start], time.perf_counter() - began)
+                self._pace.record(self._offsets[stop] - self._offsets[start], time.thread_time() - began)
                 with self._lock:
                     self._unfinished -= stop - start
                     if not self._unfinished:

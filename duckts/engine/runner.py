@@ -12,7 +12,7 @@ import pyarrow as pa
 from duckts.engine.calls import Call, option_of_kind
 from duckts.engine.from_arrow import read_rows
 from duckts.engine.result_rows import Piece, off_grid_piece, on_grid_piece
-from duckts.engine.to_arrow import list_array, take
+from duckts.engine.to_arrow import joined, list_array, take
 from duckts.functions.options import TextColumn
 from duckts.kernels.runtime import Ints, Ragged, Texts
 from duckts.kernels.runtime.arrays import groups_of
@@ -79,7 +79,7 @@ def _run_part(call: Call, part: OnGrid | OffGrid, texts: Texts | None) -> Iterat
 def _by_series(pieces: Sequence[tuple[Ints, Piece]], size: int) -> pa.Array:
     owners = np.concatenate([members for members, _ in pieces])
     counts = np.concatenate([piece.counts for _, piece in pieces])
-    rows = pa.concat_arrays([piece.rows for _, piece in pieces]) if len(pieces) > 1 else pieces[0][1].rows
+    rows = joined([piece.rows for _, piece in pieces])
     if (np.diff(owners) < 0).any():
         order = np.argsort(owners, kind="stable")
         rows = take(rows, Ragged.empty(counts, 0).locate(order, 0, counts[order]).flat)

@@ -92,6 +92,10 @@ def text_array(texts: Sequence[str | None]) -> pa.Array:
     return take(array, np.fromiter(map(codes.__getitem__, texts), np.int64, len(texts)))
 
 
+def joined(arrays: Sequence[pa.Array]) -> pa.Array:
+    return arrays[0] if len(arrays) == 1 else pa.concat_arrays(arrays)
+
+
 def take(array: pa.Array, rows: Ints) -> pa.Array:
     """A negative row is NULL."""
     return array.take(number_array(INTEGER, rows, rows < 0))

@@ -1,23 +1,25 @@
 """The Gregorian calendar on day numbers (0 is 1970-01-01) and month numbers (0 is January 1970)."""
 
+import numpy as np
+
 from duckts.kernels.runtime import inlined
 
-_DAYS_IN_400_YEARS = 146_097
-_EPOCH_FROM_MARCH_OF_YEAR_0 = 719_468
+# The calendar repeats every 400 years.
+_CYCLE_MONTHS, _CYCLE_DAYS = 4800, 146_097
+_FIRST_DAYS = np.arange(_CYCLE_MONTHS).astype("M8[M]").astype("M8[D]").astype(np.int32)
 _MONDAY_BEFORE_EPOCH = -3
 
 
 @inlined
 def first_day_of(month: int) -> int:
-    # Years that start in March put the leap day last, and their months repeat every 153 days.
-    year, from_march = divmod(month + 1970 * 12 - 2, 12)
-    leap_days = year // 4 - year // 100 + year // 400
-    return 365 * year + leap_days + (153 * from_march + 2) // 5 - _EPOCH_FROM_MARCH_OF_YEAR_0
+    if 0 <= month < _CYCLE_MONTHS:
+        return _FIRST_DAYS[month]
+    return month // _CYCLE_MONTHS * _CYCLE_DAYS + _FIRST_DAYS[month % _CYCLE_MONTHS]
 
 
 @inlined
 def month_of(day: int) -> int:
-    month = day * 4800 // _DAYS_IN_400_YEARS  # by the mean month, so at most one out
+    month = day * _CYCLE_MONTHS // _CYCLE_DAYS  # by the mean month, so at most one out
     if day < first_day_of(month):
         return month - 1
     return month + (day >= first_day_of(month + 1))

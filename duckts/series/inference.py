@@ -24,7 +24,7 @@ def place_on_given_step(
     ticks: Ints, wall: Ints, per_day: int, unit: int, count: int, in_buckets: bool,
     positions: Ints, anchor: Ints, finding: Ints,
 ) -> int:  # fmt: skip
-    finding[UNIT], finding[COUNT], finding[DISTINCT] = unit, count, _gaps(ticks)[2]
+    finding[UNIT], finding[COUNT], finding[DISTINCT] = unit, count, _distinct(ticks)
     if in_buckets:
         return bucket(ticks, wall, per_day, unit, count, positions, anchor)
     return place(ticks, wall, per_day, unit, count, positions, anchor)
@@ -36,16 +36,17 @@ def place_on_inferred_step(
     positions: Ints, anchor: Ints, finding: Ints,
 ) -> int:  # fmt: skip
     """The step that the source shares if the times fit it, else their own."""
-    unit, count, distinct = _own_step(ticks, wall, per_day, positions)
-    finding[UNIT], finding[COUNT], finding[DISTINCT] = unit, count, distinct
+    fits = shared_unit != NO_UNIT
+    fits = fits and place(ticks, wall, per_day, shared_unit, shared_count, positions, anchor) == PLACED
+    finding[UNIT], finding[COUNT] = shared_unit, shared_count
+    finding[DISTINCT] = distinct = _distinct(ticks)
+    if fits and (not keeps_coarser or distinct < ENOUGH_TIMES or distinct > positions[-1]):
+        return PLACED
+    unit, count = _own_step(ticks, wall, per_day, distinct, positions)
+    if fits and _length(unit, count, per_day) <= _length(shared_unit, shared_count, per_day):
+        unit, count = shared_unit, shared_count
+    finding[UNIT], finding[COUNT] = unit, count
     is_shared = unit == shared_unit and count == shared_count
-    if shared_unit != NO_UNIT and not is_shared:
-        coarser = _length(unit, count, per_day) > _length(shared_unit, shared_count, per_day)
-        if not (keeps_coarser and coarser and distinct >= ENOUGH_TIMES):
-            outcome = place(ticks, wall, per_day, shared_unit, shared_count, positions, anchor)
-            if outcome == PLACED:
-                finding[UNIT], finding[COUNT] = shared_unit, shared_count
-                return PLACED
     if unit == NO_UNIT:
         return OFF_GRID
     outcome = place(ticks, wall, per_day, unit, count, positions, anchor)
@@ -60,37 +61,48 @@ def _length(unit: int, count: int, per_day: int) -> float:
 
 
 @lean_kernel
-def _gaps(times: Ints) -> tuple[int, int, int]:
-    """The smallest gap between different times, the gaps' common divisor, and how many times differ."""
-    smallest, divisor, distinct = 2**63 - 1, 0, 1
+def _distinct(times: Ints) -> int:
+    count = 1
     later = times[1:]
     for i in range(later.size):
-        gap = later[i] - times[i]
-        distinct += gap != 0
-        if gap != 0 and gap != smallest:
-            smallest, divisor = min(smallest, gap), 1 if divisor == 1 or gap < 0 else math.gcd(divisor, gap)
-    return smallest, divisor, distinct
+        count += later[i] != times[i]
+    return count
 
 
 @lean_kernel
-def _own_step(ticks: Ints, wall: Ints, per_day: int, scratch: Ints) -> tuple[int, int, int]:
-    smallest, divisor, distinct = _gaps(ticks)
+def _gaps(times: Ints) -> tuple[int, int]:
+    """The smallest gap between different times, and the gaps' common divisor."""
+    smallest, divisor = 2**63 - 1, 0
+    later = times[1:]
+    for i in range(later.size):
+        gap = later[i] - times[i]
+        smallest = min(smallest, gap if gap else smallest)
+    for i in range(later.size):
+        gap = later[i] - times[i]
+        if gap > 0 and gap != divisor:
+            divisor = math.gcd(divisor, gap)
+            if divisor == 1:
+                break
+    return smallest, divisor
+
+
+@lean_kernel
+def _own_step(ticks: Ints, wall: Ints, per_day: int, distinct: int, scratch: Ints) -> tuple[int, int]:
+    smallest, divisor = _gaps(ticks)
     if smallest <= 0:  # a gap overflowed
-        return NO_UNIT, 0, distinct
+        return NO_UNIT, 0
     if per_day == 0:
-        return TICK, max(divisor, 1), distinct
+        return TICK, max(divisor, 1)
     if distinct == 1:  # a guess, which `note` owns up to
         day = wall[0] // per_day
-        return MONTH if day == first_day_of(month_of(day)) else DAY, 1, distinct
+        return MONTH if day == first_day_of(month_of(day)) else DAY, 1
     if per_day == 1:
-        unit, count = _calendar_step(ticks, smallest, divisor, distinct, scratch)
-        return unit, count, distinct
+        return _calendar_step(ticks, smallest, divisor, distinct, scratch)
     if smallest > per_day // 2 and index_by_nearest(wall, per_day, per_day, scratch) >= 0:
-        smallest_days, divisor_days, days = _gaps(scratch)
-        if days == distinct and smallest_days > 0:
-            unit, count = _calendar_step(scratch, smallest_days, divisor_days, distinct, scratch)
-            return unit, count, distinct
-    return TICK, _elapsed_step(ticks, smallest, divisor, per_day, scratch), distinct
+        smallest_days, divisor_days = _gaps(scratch)
+        if _distinct(scratch) == distinct and smallest_days > 0:
+            return _calendar_step(scratch, smallest_days, divisor_days, distinct, scratch)
+    return TICK, _elapsed_step(ticks, smallest, divisor, per_day, scratch)
 
 
 @lean_kernel

@@ -21,39 +21,42 @@ from duckts.kernels.runtime import Floats, Ints, inlined, lean_kernel
 
 SMALLEST_ROOT = 1.01
 _MOST_PAIRS = 16
+_STRONG = 0.85  # a reflection
 
 
 @inlined
 def _pair_starts(order: Ints) -> int:
-    shared = min(order[AR], order[MA])
-    return 0 if shared < 2 else min(4 * (shared - 1), _MOST_PAIRS)
+    if order[MA] < 2:
+        return 0
+    return min(max(4 * (min(order[AR], order[MA]) - 1), 2), _MOST_PAIRS)
 
 
 @inlined
 def start_count(order: Ints) -> int:
-    mixed, mixed_seasons = min(order[AR], order[MA]) > 0, min(order[SEASONAL_AR], order[SEASONAL_MA]) > 0
-    return 1 + 2 * (mixed or mixed_seasons) + _pair_starts(order)
+    mixed = min(order[AR], order[MA]) > 0 or min(order[SEASONAL_AR], order[SEASONAL_MA]) > 0
+    return 3 + _pair_starts(order) if mixed or order[MA] >= 2 else 1
 
 
 @lean_kernel
 def set_start(order: Ints, start: int, k: int, point: Floats) -> None:
-    """Every start is white noise: 0, or a root or a pair of roots that the AR and MA sides share.
+    """First 0, then MA roots near the unit circle, which the AR side cancels as far as it can.
 
-    A mixed model's local optima differ in the frequency at which its two sides nearly cancel.
+    Local optima differ mostly in the frequency at which the MA side has such roots.
     """
     for i in range(k):
         point[i] = 0.0
-    p, seasonal = order[AR], order[AR] + order[MA]
+    if start == 0:
+        return
+    first, second = _STRONG * (2 * start - 3), 0.0  # a root at frequency 0, then at π
     if start >= 3:
-        frequency = math.pi * (start - 2.5) / _pair_starts(order)
-        point[0] = point[p] = -math.cos(frequency)
-        point[1] = point[p + 1] = 0.8
-    elif start >= 1:
-        shared = 0.85 if start == 2 else -0.85
-        if min(p, order[MA]) > 0:
-            point[0] = point[p] = shared
-        if min(order[SEASONAL_AR], order[SEASONAL_MA]) > 0:
-            point[seasonal] = point[seasonal + order[SEASONAL_AR]] = -0.7 if start == 1 else 0.0
+        first, second = -math.cos(math.pi * (start - 2.5) / _pair_starts(order)), _STRONG
+    p, q = order[AR], order[MA]
+    for i in range(min(q, 2)):
+        point[p + i] = second if i else first
+        if i < p:
+            point[i] = point[p + i]
+    if start == 1 and min(order[SEASONAL_AR], order[SEASONAL_MA]) > 0:
+        point[p + q] = point[p + q + order[SEASONAL_AR]] = -_STRONG
 
 
 @lean_kernel

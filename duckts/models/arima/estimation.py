@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,7 +15,9 @@ from duckts.models.arima.space import Space
 from duckts.models.arima.specification import Specification
 
 _AUTOMATIC_TERMS = 6  # the most ARMA terms that the automatic model takes, as in fable
-_SEARCHED_REGRESSORS = 6  # with more, a search holds them at their least-squares coefficients
+_SEARCHED_REGRESSORS = (
+    6  # with more, orders and starts are compared with them held at their least-squares coefficients
+)
 # Orders and starts are compared on at most this many of a series' last values,
 _RECENT_VALUES = 10_000
 # and with gaps on this many divided by the square of the state's size.
@@ -30,25 +32,26 @@ class Optimum:
 
 
 def find_optimum(specification: Specification, problem: Problem, space: Space, remarks: Remarks) -> Optimum:
-    recent = _recent_part(problem, space)
-    shortened = recent.target.lengths < problem.target.lengths
-    choosing = (space.low != space.high).any(axis=1)
+    """Orders and starts are compared on a smaller problem where this one is large. The estimates are its own."""
+    width, trial = problem.columns.flat.shape[1], _recent_part(problem, space)
+    reduced = trial.target.lengths < problem.target.lengths
     remarks.note(
-        shortened & choosing,
-        lambda i: f"the orders were chosen on the last {recent.target.lengths[i]:,} steps",
+        reduced & (space.low != space.high).any(axis=1),
+        lambda i: f"the orders were chosen on the last {trial.target.lengths[i]:,} steps",
     )
-    if choosing.any() and problem.columns.flat.shape[1] > _SEARCHED_REGRESSORS + 1:
-        constant = recent.columns.like(recent.columns.flat[:, -1:].copy())
-        chosen = _run(specification, Problem(recent.target, constant, recent.facts), space)
-        optimum = _run(specification, recent, Space(chosen.orders, chosen.orders))
-        optimum.squares[np.isnan(chosen.squares)] = np.nan
-    else:
-        optimum = _run(specification, recent, space)
-    if len(long := np.flatnonzero(shortened & ~np.isnan(optimum.squares))):
-        whole = Problem(problem.target.take(long), problem.columns.take(long), problem.facts[long])
-        orders = optimum.orders[long]
-        resumed = _run(specification, whole, Space(orders, orders), optimum.parameters[long])
-        optimum.parameters[long], optimum.squares[long] = resumed.parameters, resumed.squares
+    if width > _SEARCHED_REGRESSORS + 1:
+        trial = replace(trial, columns=trial.columns.like(trial.columns.flat[:, -1:].copy()))
+        reduced[:] = True
+    parameters = np.zeros((len(reduced), int(space.high[:, :FACTORS].sum(axis=1).max()) + width))
+    optimum = _run(specification, trial, space, parameters, resume=False)
+    if len(series := np.flatnonzero(reduced & ~np.isnan(optimum.squares))):
+        whole = Problem(problem.target.take(series), problem.columns.take(series), problem.facts[series])
+        orders = optimum.orders[series]
+        is_reflection = np.arange(parameters.shape[1]) < orders[:, :FACTORS].sum(axis=1, keepdims=True)
+        resumed = _run(
+            specification, whole, Space(orders, orders), parameters[series] * is_reflection, resume=True
+        )
+        parameters[series], optimum.squares[series] = resumed.parameters, resumed.squares
     return optimum
 
 
@@ -61,11 +64,9 @@ def split_weights(optimum: Optimum, width: int, no_constant: Floats) -> Floats:
 
 
 def _run(
-    specification: Specification, problem: Problem, space: Space, start: Floats | None = None
+    specification: Specification, problem: Problem, space: Space, parameters: Floats, resume: bool
 ) -> Optimum:
-    width = problem.columns.flat.shape[1]
-    most = int(space.high[:, :FACTORS].sum(axis=1).max()) + width
-    orders, parameters = space.low.copy(), np.zeros((len(space.low), most)) if start is None else start
+    orders, width, most = space.low.copy(), problem.columns.flat.shape[1], parameters.shape[1]
     models = int((space.high - space.low + 1)[:, :CHOICES].prod(axis=1).max())
     squares = map_series(
         estimate,
@@ -74,7 +75,7 @@ def _run(
         Each(space.high),
         _AUTOMATIC_TERMS if specification.automatic else most,
         specification.stepwise,
-        start is not None,
+        resume,
         new_room(space.high, width, kalman=bool(problem.facts[:, HAS_GAPS].any())),
         new_candidates(min(models, STEPWISE_MODELS) if specification.stepwise else models, most),
         Each(orders),

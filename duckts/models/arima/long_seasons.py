@@ -68,7 +68,7 @@ def fit_with_fourier_terms(
 
 def _choose_harmonics(y: Ragged, period: int, long_periods: tuple[float, ...], most: Ints) -> Ints:
     """Each season's count, from one regression on them all. Lags of `y` take up the autocorrelation."""
-    lengths = np.minimum(y.lengths, max(_RECENT_STEPS, math.ceil(3 * max(np.compress(most, long_periods)))))
+    lengths = np.minimum(y.lengths, max(_RECENT_STEPS, math.ceil(3 * np.array(long_periods)[most > 0].max())))
     y = y.windows(np.arange(len(y)), y.lengths - lengths, lengths)
     y = y.like(y.flat / y.spread(binary_units(y)))
     filled, times = y.like(y.flat.copy()), y.positions()

@@ -52,7 +52,6 @@ class Comparison:
     series: str
     length: int
     difference: float  # the mean absolute one between the adjusted series, in percent
-    our_seconds: float
     census_seconds: float
     our_note: str | None
     census_model: str
@@ -82,27 +81,42 @@ def _census(program: str, case: Case, y: Floats, period: int) -> tuple[Floats, f
     return adjusted, seconds, " ".join(moving_averages + outliers)
 
 
+def _load(con: duckdb.DuckDBPyConnection, table: str, datasets: dict[str, Dataset]) -> None:
+    con.execute(f"CREATE TABLE {table} (part VARCHAR, id BIGINT, time DATE, value DOUBLE)")
+    for name, dataset in datasets.items():
+        dataset.load(con)
+        con.execute(f"INSERT INTO {table} SELECT '{name}', * FROM series")
+
+
+def _query(case: Case, table: str) -> str:
+    options = f"key := ['part', 'id'], type := 'multiplicative', {case.options}"
+    return f"FROM ts_decompose('{table}', 'time', 'value', {options})"
+
+
 def _compare(
-    con: duckdb.DuckDBPyConnection, program: str, case: Case, name: str, dataset: Dataset
+    con: duckdb.DuckDBPyConnection, program: str, case: Case, datasets: dict[str, Dataset]
 ) -> Iterator[Comparison]:
-    dataset.load(con)
-    query = (
-        f"FROM ts_decompose('series', 'time', 'value', key := 'id', type := 'multiplicative', {case.options})"
-    )
-    seconds = measure_query(con, query).cpu / len(dataset)
-    ours = con.sql(f"SELECT list(adjusted ORDER BY time), max(note) FROM ({query}) GROUP BY id ORDER BY id")
-    for number, (y, (adjusted, note)) in enumerate(zip(dataset.train, ours.fetchall(), strict=True)):
-        expected, census_seconds, model = _census(program, case, y, dataset.seasons[0])
+    ours = f"SELECT part, id, list(adjusted ORDER BY time), max(note) {_query(case, 'compared')} GROUP BY ALL"
+    for name, number, adjusted, note in con.sql(ours).fetchall():
+        y = datasets[name].train[number]
+        expected, seconds, model = _census(program, case, y, datasets[name].seasons[0])
         difference = 100 * float(np.abs(np.array(adjusted, float) / expected - 1).mean())
-        yield Comparison(f"{name} {number}", len(y), difference, seconds, census_seconds, note, model)
+        yield Comparison(f"{name} {number}", len(y), difference, seconds, note, model)
 
 
-def _summary(case: Case, comparisons: list[Comparison]) -> list[object]:
+def _agreement(case: Case, comparisons: list[Comparison]) -> list[object]:
     differences = np.array([c.difference for c in comparisons])
-    ours = 1000 * float(np.mean([c.our_seconds for c in comparisons]))
-    census = 1000 * float(np.mean([c.census_seconds for c in comparisons]))
     spread = [f"{figure:.2g}" for figure in (differences.mean(), np.median(differences), differences.max())]
-    return [case.name, *spread, int((differences > 0.1).sum()), ours, census, census / ours]
+    return [case.name, *spread, int((differences > 0.1).sum())]
+
+
+def _speed(
+    con: duckdb.DuckDBPyConnection, case: Case, comparisons: list[Comparison], everything: int
+) -> list[object]:
+    census = 1000 * float(np.mean([c.census_seconds for c in comparisons]))
+    few = 1000 * measure_query(con, _query(case, "compared"), repeats=5).cpu / len(comparisons)
+    many = 1000 * measure_query(con, _query(case, "everything")).cpu / everything
+    return [case.name, census, few, census / few, many, census / many]
 
 
 def main() -> None:
@@ -111,21 +125,23 @@ def main() -> None:
     parser.add_argument("--series", type=int, default=200, help="two thirds monthly, as in M3")
     arguments = parser.parse_args()
     sizes = {"m3_monthly": arguments.series - arguments.series // 3, "m3_quarterly": arguments.series // 3}
-    datasets = {name: COMPETITIONS[name]().sample(size) for name, size in sizes.items()}
+    whole = {name: COMPETITIONS[name]() for name in sizes}
+    samples = {name: whole[name].sample(size) for name, size in sizes.items()}
+    everything = sum(map(len, whole.values()))
 
     con = duckts.connect()
-    results = {
-        case: [
-            c
-            for name, dataset in datasets.items()
-            for c in _compare(con, arguments.program, case, name, dataset)
-        ]
-        for case in CASES
-    }
-    print("Difference of the adjusted series in percent, and CPU ms per series\n")
+    _load(con, "compared", samples)
+    _load(con, "everything", whole)
+    results = {case: list(_compare(con, arguments.program, case, samples)) for case in CASES}
+    print("CPU ms per series\n")
     print_table(
-        ["specification", "mean", "median", "worst", "series above 0.1", "duckts", "Census", "ratio"],
-        (_summary(case, comparisons) for case, comparisons in results.items()),
+        ["specification", "Census", "duckts, same series", "ratio", f"duckts, all {everything:,}", "ratio"],
+        (_speed(con, case, comparisons, everything) for case, comparisons in results.items()),
+    )
+    print("Mean absolute difference between the adjusted series, in percent\n")
+    print_table(
+        ["specification", "mean", "median", "worst", "series above 0.1"],
+        (_agreement(case, comparisons) for case, comparisons in results.items()),
     )
     print_table(
         ["specification", "series", "length", "difference", "Census ma1, sma1, outliers", "duckts' note"],

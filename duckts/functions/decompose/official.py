@@ -13,6 +13,7 @@ from duckts.functions.options import Flag, Kind, Option, Text
 from duckts.kernels.limits import MAX_ADJUSTED_GAPS, MAX_ADJUSTED_STEPS
 from duckts.kernels.magnitude import magnitude
 from duckts.kernels.runtime import CallError, Floats, Ints, Ragged, Remarks, map_series
+from duckts.models.adjustment import AIRLINE
 from duckts.models.notation import Call, parse
 from duckts.models.registry import read_model
 from duckts.series.batch import Batch
@@ -20,7 +21,6 @@ from duckts.series.batch import Batch
 if TYPE_CHECKING:
     from duckts.models.adjustment.preadjustment import Preadjusted
 
-AIRLINE = "arima(0,1,1)(0,1,1)"
 NO_MODEL = "none"
 PERIODS = (4, 12)
 _LEAST_YEARS = 3

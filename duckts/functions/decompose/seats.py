@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from duckts.functions.decompose.method import Components, Method
-from duckts.functions.decompose.official import AIRLINE, MODEL, NO_MODEL, OUTLIERS, Task, adjust
+from duckts.functions.decompose.official import MODEL, NO_MODEL, OUTLIERS, Task, adjust
 from duckts.kernels.runtime import CallError, Floats, Ints, Ragged
+from duckts.models.adjustment import AIRLINE
 from duckts.series.batch import Batch
 
 

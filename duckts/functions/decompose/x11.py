@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from duckts.functions.decompose.method import Components, Method
-from duckts.functions.decompose.official import AIRLINE, MODEL, NO_MODEL, OUTLIERS, Task, adjust
+from duckts.functions.decompose.official import MODEL, NO_MODEL, OUTLIERS, Task, adjust
 from duckts.functions.options import Choice, Kind, Number, Option, Several, Whole
 from duckts.kernels.limits import MAX_HENDERSON_WINDOW
 from duckts.kernels.runtime import Each, Floats, Ragged, Remarks, for_each_series
 from duckts.kernels.x11.passes import AUTOMATIC, Settings, x11
 from duckts.kernels.x11.seasonal import FILTERS, LEAST_3X15_YEARS, LEAST_MOVING_YEARS, STABLE, THREE_BY_15
+from duckts.models.adjustment import AIRLINE
 from duckts.models.contract import Future
 from duckts.series.batch import Batch
 

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from duckts.kernels.regarima.covariance import divide_by_covariance, factored_covariance
-from duckts.kernels.regarima.filters import divide_backward, filtered, spectrum_of, spread_back, trimmed
+from duckts.kernels.regarima.filters import divide_backward, filtered, spectrum_of, spread_back
 from duckts.kernels.regarima.regression import (
     POWER,
     SPIKE,
@@ -30,7 +30,7 @@ from duckts.kernels.vectors import dot, observed_mean, standardise
 
 # Where a series' search stands.
 ADDING, DROPPING, SETTLED, UNFILLABLE = range(4)
-NO_CONSTANT = -1
+NO_POWER = -1
 
 _MOST_OUTLIERS = 100
 _VALUES_PER_OUTLIER = 4
@@ -50,12 +50,12 @@ def revise_outliers(
     marks: Ints,
     cleaned: Floats,
     shifts: Floats,
-) -> int:
-    """Make up to `changes` changes to `marks`, which holds SPIKE and STEP as bits, and return the next stage.
+) -> tuple[int, float]:
+    """Make up to `changes` changes to `marks`, which holds SPIKE and STEP as bits.
 
     `shifts` is the effect of the steps, and `cleaned` the series without outliers or gaps.
+    Returns the next stage, and the mean or drift.
     """
-    ar, ma, differences = trimmed(ar), trimmed(ma), trimmed(differences)
     errors = Errors(ar, differences, factored_covariance(ar, spectrum_of(ma), y.size - differences.size + 1))
     scores = np.zeros(y.size)
     spread = standardise(y, scores)
@@ -70,9 +70,9 @@ def revise_outliers(
     for t in range(y.size):
         if math.isnan(y[t]):
             if not put_regressor(errors, regressors, fixed, SPIKE, t):
-                return UNFILLABLE
+                return UNFILLABLE, 0.0
             fixed += 1
-    if constant_power != NO_CONSTANT:
+    if constant_power != NO_POWER:
         fixed += put_regressor(errors, regressors, fixed, POWER, constant_power)
     count = _put_marked(errors, regressors, fixed, marks)
     freedom = len(errors.factor) - fixed
@@ -85,17 +85,14 @@ def revise_outliers(
         if stage == ADDING:
             sigma = _robust_sigma(errors, ma, rest, y) if count < most else 0.0
             shape, place, strength = _strongest(errors, regressors, count, rest)
-            if (
-                sigma
-                and strength > critical * sigma
-                and put_regressor(errors, regressors, count, shape, place)
-            ):
+            significant = sigma > 0 and strength > critical * sigma
+            if significant and put_regressor(errors, regressors, count, shape, place):
                 marks[place] |= shape
                 count += 1
             elif changed:
                 break  # a model fitted without the new ones may show more
             else:
-                stage = DROPPING
+                stage = DROPPING if count > fixed else SETTLED
                 continue
         else:
             sigma = math.sqrt(max(dot(rest, weigh(errors, rest)) / freedom, _ROUNDING * _ROUNDING))
@@ -108,8 +105,7 @@ def revise_outliers(
         changed += 1
         coefficients, rest = regress(regressors, count, scores)
 
-    _write_effects(y, regressors, coefficients, spread, cleaned, shifts)
-    return stage
+    return stage, _write_effects(y, regressors, coefficients, spread, cleaned, shifts)
 
 
 @kernel
@@ -186,14 +182,18 @@ def _weakest(regressors: Regressors, fixed: int, coefficients: Floats) -> tuple[
 @lean_kernel
 def _write_effects(
     y: Floats, regressors: Regressors, coefficients: Floats, spread: float, cleaned: Floats, shifts: Floats
-) -> None:
-    mean = observed_mean(y)
+) -> float:
+    """Returns the mean or drift, which stays in `cleaned`."""
+    mean, level = observed_mean(y), 0.0
     for t in range(y.size):
         cleaned[t] = mean if math.isnan(y[t]) else y[t]
         shifts[t] = 0.0
     for j in range(coefficients.size):
         shape, place = regressors.shapes[j], regressors.places[j]
-        if shape != POWER:
+        if shape == POWER:
+            level = spread * coefficients[j] + (0.0 if place else mean)
+        else:
             add_shape(cleaned, shape, place, -spread * coefficients[j])
         if shape == STEP:
             add_shape(shifts, shape, place, spread * coefficients[j])
+    return level

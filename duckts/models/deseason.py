@@ -29,7 +29,7 @@ class Deseason(Wrapper):
         return True
 
     def wrap(self, history: History, estimates: Stored) -> Fit:
-        periods = np.array([period for period in history.periods if period >= 2], float)
+        periods = usable_periods(history)
         remarks, lengths, needed = Remarks(len(history)), history.y.lengths, int(2 * periods.max(initial=0))
         remarks.fail(
             not needed, "deseason needs a season but the series has none; give period, or leave it out"
@@ -42,7 +42,7 @@ class Deseason(Wrapper):
         )
 
         def fit(series: Ints, sound: History) -> Fit:
-            seasons = _Seasons.of(sound, periods)
+            seasons = Seasons.of(sound, periods)
             adjusted = sound.with_values(sound.y.flat - seasons.past)
             if not self.inner.needs_season:
                 adjusted = replace(adjusted, periods=())
@@ -52,20 +52,24 @@ class Deseason(Wrapper):
         return fit_sound(history, remarks, fit)
 
 
+def usable_periods(history: History) -> Floats:
+    return np.array([period for period in history.periods if period >= 2], float)
+
+
 @dataclass(frozen=True)
-class _Seasons:
+class Seasons:
     periods: Floats
     past: Floats  # their sum, laid out as the values
     cycles: list[Floats]  # for each period, (series, phase)
     doubt: Floats  # the standard deviation that they add to a forecast
 
     @staticmethod
-    def of(history: History, periods: Floats) -> _Seasons:
+    def of(history: History, periods: Floats) -> Seasons:
         ends = np.ceil(periods).astype(np.int64).cumsum()
         past, cycles = history.y.blank(), np.empty((len(history), ends[-1]))
         start = Each(history.calendar_index)
         doubt = map_series(filter_seasons, history.y, start, periods, KALMAN, past, Each(cycles))
-        return _Seasons(periods, past.flat, [part.copy() for part in np.hsplit(cycles, ends[:-1])], doubt)
+        return Seasons(periods, past.flat, [part.copy() for part in np.hsplit(cycles, ends[:-1])], doubt)
 
     def forecast(self, start: Ints, horizon: int) -> Normal:
         ahead = np.zeros((len(start), horizon))
@@ -75,7 +79,7 @@ class _Seasons:
 
 
 class _DeseasonFit(WrappedFit):
-    def __init__(self, history: History, inner: Fit, seasons: _Seasons) -> None:
+    def __init__(self, history: History, inner: Fit, seasons: Seasons) -> None:
         super().__init__(history, inner, "deseason")
         self.seasons = seasons
 

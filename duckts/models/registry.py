@@ -24,6 +24,9 @@ FAMILIES = {
     "deseason": ("deseason",),
     "transforms": ("log", "log1p", "boxcox"),
     "average": ("average",),
+    "blend": ("blend",),
+    "despike": ("despike",),
+    "regress": ("regress",),
     "nonnegative": ("nonnegative",),
 }
 _MODULE_OF = {name: module for module, names in FAMILIES.items() for name in names}

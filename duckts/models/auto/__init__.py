@@ -1,0 +1,77 @@
+"""`auto`, the default model: each series gets the recipe for its kind. docs/auto.md gives the method."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from duckts.kernels.runtime import Ints, Remarks
+from duckts.kernels.runtime.arrays import groups_of
+from duckts.models.auto.kinds import Kind, Sign, classify, explain, is_sparse, signs
+from duckts.models.auto.recipes import recipe
+from duckts.models.blend import Blend
+from duckts.models.contract import Estimates, Fit, History, Model
+from duckts.models.despike import Despike, without_spikes
+from duckts.models.nonnegative import Nonnegative
+from duckts.models.notation import Call
+from duckts.models.registry import read_model
+from duckts.models.regress import Regress
+from duckts.models.routing import Routed
+
+
+def build(call: Call) -> Model:
+    call.allow()
+    return Auto()
+
+
+class _Chooser(Model):
+    family = "auto"
+
+    def restore(self, history: History, estimates: Sequence[Estimates]) -> Fit:
+        raise ValueError("a frozen fit names what auto chose, never auto")
+
+
+class Auto(_Chooser):
+    @property
+    def takes_regressors(self) -> bool:
+        return True
+
+    def fit(self, history: History) -> Fit:
+        model = Regress(_ByKind()) if history.regressor_names else _ByKind()
+        floored = signs(history.y) != Sign.ANY
+        routes = [
+            (series, (Nonnegative(model) if floored[series[0]] else model).fit(history.take(series)))
+            for series in groups_of(floored)
+        ]
+        return _joined(history, routes)
+
+
+class _ByKind(_Chooser):
+    def fit(self, history: History) -> Fit:
+        sign = signs(history.y)
+        kinds, spiky = np.full(len(history), Kind.SPARSE), np.zeros(len(history), bool)
+        if len(dense := np.flatnonzero((sign == Sign.ANY) | ~is_sparse(history))):
+            cleaned, spikes = without_spikes(history.take(dense))
+            kinds[dense], spiky[dense] = classify(cleaned), spikes > 0
+        cycles = np.minimum(history.y.lengths // history.period, 2)
+        routes = []
+        for series in groups_of(kinds, sign, spiky, cycles):
+            first = series[0]
+            model = _model(Kind(kinds[first]), Sign(sign[first]), history.period, int(cycles[first]))
+            routes.append((series, (Despike(model) if spiky[first] else model).fit(history.take(series))))
+        fit = _joined(history, routes)
+        explain(history, kinds, fit.remarks)
+        return fit
+
+
+@functools.lru_cache(maxsize=256)
+def _model(kind: Kind, sign: Sign, period: int, cycles: int) -> Model:
+    model = read_model(recipe(kind, sign, period, cycles))
+    return replace(model, quiet=True) if isinstance(model, Blend) else model
+
+
+def _joined(history: History, routes: Sequence[tuple[Ints, Fit]]) -> Fit:
+    return routes[0][1] if len(routes) == 1 else Routed(history, routes, Remarks(len(history)))

@@ -1,0 +1,83 @@
+"""The models that `auto` blends for each kind of series, chosen on the data that docs/auto.md lists."""
+
+from __future__ import annotations
+
+from duckts.models.auto.kinds import Kind, Sign
+
+_SEASONAL_WALK = "arima(1,0,1)(0,1,1) with drift"
+_WEEKS = (5, 7, 52)  # the periods of business days, days and weeks
+
+# Each member is a scale and a model.
+_Members = tuple[tuple[str, str], ...]
+
+_LEVEL: _Members = (("raw", "ets"), ("raw", "arima"), ("root", "theta"))
+_TRENDING: _Members = (
+    ("raw", "ets"),
+    ("raw", "arima"),
+    ("raw", "arima(1,1,0) with drift"),
+    ("raw", "drift"),
+    ("root", "drift"),
+    ("log", "drift"),
+    ("root", "theta(dynamic)"),
+    ("log", "theta"),
+)
+_QUARTERLY: _Members = (
+    ("raw", "ets"),
+    ("raw", "arima"),
+    ("raw", "theta(optimised)"),
+    ("raw", "stl(ets)"),
+    ("root", _SEASONAL_WALK),
+    ("log", "arima"),
+    ("log", "deseason(theta)"),
+)
+_MONTHLY: _Members = (
+    ("raw", "ets"),
+    ("raw", "arima"),
+    ("raw", "theta(optimised)"),
+    ("raw", "snaive"),
+    ("raw", "deseason(theta(dynamic))"),
+    ("root", _SEASONAL_WALK),
+    ("root", "deseason(drift)"),
+    ("log", "deseason(theta)"),
+)
+_DAILY: _Members = (
+    ("raw", "deseason(arima)"),
+    ("raw", "demand"),
+    ("root", _SEASONAL_WALK),
+    ("root", "deseason(arima(1,1,1))"),
+    ("root", "deseason(arima(2,0,1))"),
+    ("root", "deseason(theta(dynamic))"),
+)
+_HOURLY: _Members = (
+    ("raw", "deseason(arima(2,0,1))"),
+    ("root", "deseason(arima)"),
+    ("root", "deseason(arima(1,1,1))"),
+    ("root", "stl(arima(1,1,1))"),
+    ("root", "stl(ses, robust = true)"),
+)
+_SIMPLE = {Kind.CONSTANT: "mean", Kind.FEW_LEVEL: "blend(naive, mean)", Kind.FEW_TRENDING: "blend(drift)"}
+
+
+def recipe(kind: Kind, sign: Sign, period: int, cycles: int) -> str:
+    """The notation for a series that spans 0, 1 or at least 2 whole cycles of its shortest season."""
+    if kind in _SIMPLE:
+        return _SIMPLE[kind]
+    if kind == Kind.SPARSE:
+        return f"demand[{period if cycles == 2 else 1}]"
+    members = _seasonal(period) if kind == Kind.SEASONAL else _TRENDING if kind == Kind.TRENDING else _LEVEL
+    if kind != Kind.SEASONAL and period > 1 and cycles:
+        members += (("raw", "snaive"),)
+    return f"blend({', '.join(dict.fromkeys(_scaled(scale, model, sign) for scale, model in members))})"
+
+
+def _seasonal(period: int) -> _Members:
+    if period in _WEEKS:
+        return _DAILY
+    return _QUARTERLY if period <= 4 else _MONTHLY if period <= 13 else _HOURLY
+
+
+def _scaled(scale: str, model: str, sign: Sign) -> str:
+    """The strongest transform, up to the one asked, that the values allow."""
+    if scale == "raw" or sign == Sign.ANY:
+        return model
+    return f"log({model})" if scale == "log" and sign == Sign.POSITIVE else f"boxcox({model}, 0.5)"

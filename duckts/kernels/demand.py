@@ -53,7 +53,7 @@ def estimate_indices(y: Floats, phase: int, indices: Floats) -> None:
 def _smooth(
     y: Floats, phase: int, indices: Floats, weight: float, share: float, fitted: Floats
 ) -> tuple[float, float]:
-    """The last level and the sum of squared errors. A share of each one-step forecast is added to `fitted`."""
+    """The last level and the sum of squared errors. `fitted` gains a share of each one-step forecast."""
     start = first_sale(y)
     season = (phase + start) % indices.size
     sold = exposure = level = squares = 0.0

@@ -98,7 +98,7 @@ def _cell(index: int, period: float) -> int:
 
 @lean_kernel
 def _trend(y: Floats, span: int, adjusted: bool, trend: Floats) -> None:
-    """The centred mean, carried straight to the ends. Once `y` is adjusted, its own slope there counts too."""
+    """The centred mean, carried straight to the ends. Once `y` is adjusted, its slope there counts too."""
     centred_mean(y, span, trend)
     half = span // 2
     first, last = half, y.size - 1 - half

@@ -1,4 +1,4 @@
-"""`blend(M, M, ...)`: a trimmed mean of the models that suit a series, with intervals that allow for doubt."""
+"""`blend(M, M, ...)`: a trimmed mean of the models that suit a series, with calibrated intervals."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ class Blend(Average):
 
 
 def _recent_error(fit: Fit) -> Floats:
-    """The mean absolute one-step error over the later half. NaN for under four errors, too few to judge by."""
+    """The mean absolute one-step error over the later half. NaN where there are fewer than four."""
     y = fit.history.y
     errors = np.abs(y.flat - fit.fitted())
     counted = (y.positions() >= y.spread(y.lengths // 2)) & ~np.isnan(errors)
@@ -79,7 +79,7 @@ class BlendFit(AverageFit):
     def __init__(self, history: History, fits: Sequence[Fit], kept: Bools) -> None:
         self.history, self.fits, self.remarks = history, fits, Remarks(len(history))
         self.kept = kept  # (member, series)
-        self.remarks.fail(~kept.any(axis=0), lambda i: fits[0].remarks.errors[i])
+        self.remarks.fail(kept.sum(axis=0) == 0, lambda i: fits[0].remarks.errors[i])
 
     def selected(self) -> Texts:
         listed = np.full(len(self.history), "", object)

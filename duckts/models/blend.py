@@ -44,7 +44,14 @@ class Blend(Average):
         sound = np.array([~fit.remarks.failed for fit in fits])
         errors = np.where(sound, [_recent_error(fit) for fit in fits], np.nan)
         bearable = _MISFIT * np.fmin.reduce(errors) + _EXACT * map_series(magnitude, history.y)
-        blend = BlendFit(history, fits, sound & ~(errors > bearable))
+        return self._blend(history, fits, sound & ~(errors > bearable))
+
+    def combine(self, history: History, fits: Sequence[Fit]) -> Fit:
+        """A frozen blend judges its members no further."""
+        return self._blend(history, fits, np.array([~fit.remarks.failed for fit in fits]))
+
+    def _blend(self, history: History, fits: Sequence[Fit], kept: Bools) -> Fit:
+        blend = BlendFit(history, fits, kept)
         if not self.quiet:
             self._explain(blend)
         return blend
@@ -57,13 +64,6 @@ class Blend(Average):
             blend.remarks.note(~kept & ~fit.remarks.failed, f"model {place} fits badly and was left out")
         if blend.history.regressor_names and not all(member.takes_regressors for member in self.members):
             blend.remarks.note(True, "only the models that can use the regressors were given them")
-
-    def combine(self, history: History, fits: Sequence[Fit]) -> Fit:
-        """A frozen blend keeps all its members."""
-        fit = BlendFit(history, fits, np.ones((len(fits), len(history)), bool))
-        for member in fits:
-            fit.remarks.absorb(member.remarks)
-        return fit
 
 
 def _recent_error(fit: Fit) -> Floats:

@@ -16,6 +16,7 @@ from duckts.models.contract import Estimates, Fit, Future, History, Model, Repor
 from duckts.models.distributions import Distribution
 from duckts.models.notation import Call, Weighted, spell
 from duckts.models.registry import build_model
+from duckts.models.restoring import handed_on, stand_in
 from duckts.models.wrapping import notation_of
 
 
@@ -50,6 +51,10 @@ class Average(Model):
     @property
     def needs_season(self) -> bool:
         return any(member.needs_season for member in self.members)
+
+    def outline(self, estimates: Estimates) -> tuple[Model, Estimates]:
+        members = [handed_on(*pair) for pair in zip(self.members, estimates["models"], strict=True)]
+        return replace(self, members=tuple(map(stand_in, self.members))), estimates | {"models": members}
 
     def fit(self, history: History) -> Fit:
         return self.combine(history, [member.fit(history_for(member, history)) for member in self.members])

@@ -155,6 +155,13 @@ class Model(ABC):
         """The model whose report this one gives: itself, unless it wraps just one."""
         return self
 
+    def outline(self, estimates: Estimates) -> tuple[Model, Estimates]:
+        """The same stored fit, with whatever differs by series moved from the model into the estimates.
+
+        Series with equal outlines are restored as one batch, so a model must be hashable.
+        """
+        return self, estimates
+
     @abstractmethod
     def fit(self, history: History) -> Fit:
         """Trouble with a series goes into the fit's remarks; it never raises."""

@@ -9,7 +9,7 @@ from typing import Any
 
 from duckts.kernels.limits import MAX_FROZEN_LENGTH, MAX_PERIOD, MAX_REGRESSORS, MAX_SEASONS
 from duckts.kernels.runtime import CallError, Texts
-from duckts.models.contract import Estimates, Fit
+from duckts.models.contract import Estimates, Fit, Model
 from duckts.models.registry import read_model
 
 VERSION = 1
@@ -20,6 +20,7 @@ _encode = json.JSONEncoder(separators=(",", ":")).encode
 @dataclass(frozen=True)
 class Frozen:
     selected: str
+    model: Model  # what `selected` names
     step: str
     periods: tuple[float, ...]
     origin: str  # the time from which trends and seasons count
@@ -77,7 +78,7 @@ def thaw(text: str) -> Frozen:
         raise CallError(f"the frozen fit is damaged: its model takes no regressors; {_ADVICE}")
     periods, regressors = tuple(map(float, fields["periods"])), tuple(fields["regressors"])
     return Frozen(
-        fields["selected"], fields["step"], periods, fields["origin"], regressors, fields["estimates"]
+        fields["selected"], model, fields["step"], periods, fields["origin"], regressors, fields["estimates"]
     )
 
 

@@ -54,9 +54,9 @@ class Sum:
 
 Node = Call | Range | Weighted | Sum | float
 
-_NUMBER = r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?"
-_NAME = r"[a-z_][a-z0-9_]*"
-_TOKEN = re.compile(rf"{_NUMBER}|{_NAME}|\S")
+_NUMBER = re.compile(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?")
+_NAME = re.compile(r"[a-z_][a-z0-9_]*")
+_TOKEN = re.compile(rf"{_NUMBER.pattern}|{_NAME.pattern}|\S")
 
 
 def parse(text: str) -> Node:
@@ -101,14 +101,14 @@ def spell(value: float) -> str:
 
 class _Reader:
     def __init__(self, text: str) -> None:
-        self.tokens = _TOKEN.findall(text.lower())
+        self.tokens = [*_TOKEN.findall(text.lower()), "", ""]  # the end, and room to peek past it
         self.at = 0
 
     def peek(self, ahead: int = 0) -> str:
-        return self.tokens[self.at + ahead] if self.at + ahead < len(self.tokens) else ""
+        return self.tokens[self.at + ahead]
 
     def skip(self, token: str) -> bool:
-        found = self.peek() == token
+        found = self.tokens[self.at] == token
         self.at += found
         return found
 
@@ -116,8 +116,8 @@ class _Reader:
         if not self.skip(token):
             raise self.expected(f"'{token}'")
 
-    def take(self, pattern: str, what: str) -> str:
-        if not re.fullmatch(pattern, token := self.peek()):
+    def take(self, pattern: re.Pattern[str], what: str) -> str:
+        if not pattern.fullmatch(token := self.peek()):
             raise self.expected(what)
         self.at += 1
         return token
@@ -140,7 +140,7 @@ class _Reader:
         return Sum(tuple(terms)) if len(terms) > 1 else terms[0]
 
     def term(self, depth: int) -> Node:
-        if not re.fullmatch(_NUMBER, self.peek()):
+        if not _NUMBER.fullmatch(self.peek()):
             return self.call(depth)
         value = self.number()
         if self.skip(":"):

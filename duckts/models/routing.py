@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -61,16 +62,7 @@ class Routed(Fit):
     def report(self) -> Report:
         size = (len(self.history),)
         reports = [(series, fit.report()) for series, fit in self.routes]
-        coefficients = [
-            Coefficient(
-                c.term,
-                _gather(size, [(series, c.estimate)]),
-                _gather(size, [(series, c.std_error)]),
-                None if c.vif is None else _gather(size, [(series, c.vif)]),
-            )
-            for series, report in reports
-            for c in report.coefficients
-        ]
+        coefficients = _gather_coefficients(size, reports)
         figures = {name: _gather(size, [(s, getattr(r, name)) for s, r in reports]) for name in _FIGURES}
         details = {
             name: _gather_detail(size[0], [(s, r.details[name]) for s, r in reports if name in r.details])
@@ -122,6 +114,23 @@ def _gather(shape: tuple[int, ...], parts: Iterable[tuple[Ints, Floats]]) -> Flo
     for where, values in parts:
         whole[where] = values
     return whole
+
+
+def _gather_coefficients(size: tuple[int], reports: Sequence[tuple[Ints, Report]]) -> list[Coefficient]:
+    """Routes share an entry where they have a term in the same place, which keeps each one's order."""
+    alike = defaultdict(list)
+    for series, report in reports:
+        for place, coefficient in enumerate(report.coefficients):
+            alike[place, coefficient.term, coefficient.vif is not None].append((series, coefficient))
+    return [
+        Coefficient(
+            term,
+            _gather(size, ((series, c.estimate) for series, c in parts)),
+            _gather(size, ((series, c.std_error) for series, c in parts)),
+            _gather(size, ((series, c.vif) for series, c in parts if c.vif is not None)) if has_vif else None,
+        )
+        for (_, term, has_vif), parts in sorted(alike.items())
+    ]
 
 
 def _gather_detail(size: int, parts: Sequence[tuple[Ints, NDArray[Any]]]) -> NDArray[Any]:

@@ -72,10 +72,13 @@ class BoxCox(Wrapper):
     power: float | None  # None is Guerrero's
     family = "transform"
 
+    def outline(self, estimates: Estimates) -> tuple[Model, Estimates]:
+        return Wrapper.outline(BoxCox(self.inner, None), estimates | {"power": self.power})
+
     def wrap(self, history: History, estimates: Stored) -> Fit:
         y, remarks = history.y, Remarks(len(history))
         least, largest = y.reduce(np.fmin, y.flat), y.reduce(np.fmax, np.abs(y.flat))
-        power = self._powers(history, least, remarks)
+        power = self._powers(history, estimates, least, remarks)
         remarks.fail(
             (power <= 0) & (least <= 0),
             "boxcox with a power at or below 0 needs positive values; give a power above 0",
@@ -94,9 +97,11 @@ class BoxCox(Wrapper):
         knee = np.where(power < 0, ((largest / unit) ** power / 2 - 1) / power, np.inf)
         return _BoxCoxFit(history, inner, _Power(power, unit, knee, np.where(least < 0, -np.inf, 0)))
 
-    def _powers(self, history: History, least: Floats, remarks: Remarks) -> Floats:
+    def _powers(self, history: History, estimates: Stored, least: Floats, remarks: Remarks) -> Floats:
         if self.power is not None:
             return np.full(len(history), self.power)
+        if estimates is not None:
+            return stored(estimates, "power")
         powers = guerrero_powers(history.y, history.period).round(6) + 0.0  # short enough to read
         remarks.note(least < 0, "Guerrero's method needs values at or above 0, so the power is 1")
         remarks.note(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from duckts.kernels.runtime import CallError, Floats, Ints, Remarks, Texts
 from duckts.models.contract import Estimates, Fit, History, Model, Report
 from duckts.models.notation import Call
 from duckts.models.registry import build_model
+from duckts.models.restoring import handed_on, stand_in
 from duckts.models.routing import fit_sound
 
 Stored = Sequence[Estimates] | None  # None asks for a fresh fit
@@ -43,6 +44,10 @@ class Wrapper(Model):
     @property
     def core(self) -> Model:
         return self.inner.core
+
+    def outline(self, estimates: Estimates) -> tuple[Model, Estimates]:
+        inner = handed_on(self.inner, estimates["model"])
+        return replace(self, inner=stand_in(self.inner)), estimates | {"model": inner}
 
     def fit(self, history: History) -> Fit:
         return self.wrap(history, None)

@@ -14,6 +14,7 @@ from duckts.kernels.runtime import CallError, Ints, Remarks, Texts
 from duckts.models.contract import Fit, Future, History
 from duckts.models.frozen import Frozen, is_frozen, thaw
 from duckts.models.registry import read_model
+from duckts.models.restoring import restore_each
 from duckts.models.routing import Routed
 from duckts.series.batch import Batch
 
@@ -155,7 +156,7 @@ class Fitter:
         alike = defaultdict(list)
         for window, series in zip(chosen.tolist(), windows.series[chosen].tolist(), strict=True):
             frozen = self.frozen[series]
-            alike[frozen.selected, frozen.periods, frozen.regressors].append(window)
+            alike[frozen.periods, frozen.regressors].append(window)
         groups = [np.array(group) for group in alike.values()]
         while groups:
             group = groups.pop()
@@ -163,7 +164,7 @@ class Fitter:
             part = history.take(group).with_regressors(_columns(fits[0].regressors, history))
             part = replace(part, periods=fits[0].periods)
             try:
-                yield group, read_model(fits[0].selected).restore(part, [fit.estimates for fit in fits])
+                yield group, restore_each(part, [fit.model for fit in fits], [fit.estimates for fit in fits])
             except _DAMAGE:
                 if len(group) > 1:  # halve the group until the damaged fits stand alone
                     groups += np.array_split(group, 2)

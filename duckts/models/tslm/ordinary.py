@@ -48,9 +48,11 @@ class Solution:
 
     @staticmethod
     def restored(estimates: Sequence[Estimates], width: int) -> Solution:
+        inverse_r = np.zeros((len(estimates), width, width))
+        inverse_r[:, *np.triu_indices(width)] = stored(estimates, "inverse_r", width * (width + 1) // 2)
         return Solution(
             stored(estimates, "coefficients", width),
-            stored(estimates, "inverse_r", width, width),
+            inverse_r,
             stored(estimates, "sigma", low=0),
             stored(estimates, "residual_df", low=0),
             stored(estimates, "vif", width - 1),
@@ -173,4 +175,6 @@ class RegressionFit(Fit):
         )
 
     def estimates(self) -> list[Estimates]:
-        return store(**vars(self.solution), cv=self.cv)
+        inverse_r = self.solution.inverse_r
+        upper = inverse_r[:, *np.triu_indices(inverse_r.shape[1])]
+        return store(**vars(self.solution) | {"inverse_r": upper}, cv=self.cv)

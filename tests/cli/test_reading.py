@@ -103,6 +103,8 @@ def test_years_of_monthly_dates_settle_the_reading_aloud(read, capsys, spelling)
         (valued("1.234", "1e3", "n/a", ""), [], [1.234, 1000, None, None]),
         (valued("1,234.5", "-1,234,567"), [], [1234.5, -1234567]),
         (valued("1\u00a0234,5", "0,125"), [], [1234.5, 0.125]),
+        (valued("$1,234.5", "-$2"), [], [1234.5, -2]),
+        (valued("1,5 €", "2"), [], [1.5, 2]),
         (valued("1.5", "1.234", separator=";"), [], [1.5, 1.234]),
         (valued("1,234", "12"), ["--decimal", "."], [1234, 12]),
         (valued("1.234", "12", separator=";"), ["--decimal", ","], [1234, 12]),
@@ -118,6 +120,7 @@ def test_number_spellings(read, content, options, expected):
         (valued("1,234", "12"), "'1,234' may have a decimal mark or a thousands separator"),
         (valued("1.234", "12", separator=";"), "'1.234' may have a decimal mark"),
         (valued("1", "2 kg"), "'2 kg', which is not a number"),
+        (valued("$1", "€2"), "not a number"),
         (valued("1,5", "2.5"), "not a number like the others"),
         (dated("2024-01-01", "soon"), "cannot read 'soon'"),
         (dated("13/01/2024", "01/14/2024"), "cannot read"),
@@ -133,6 +136,11 @@ def test_number_spellings(read, content, options, expected):
 def test_doubt_is_a_message_that_names_the_cause(read, content, message):
     with pytest.raises((CommandError, duckdb.Error), match=message):
         read(content)
+
+
+def test_keys_that_look_alike_are_kept_apart_and_mentioned(read, capsys):
+    assert [row[0] for row in read("shop,day,sold\nnorth,1,1\nNorth,2,1\n")] == ["north", "North"]
+    assert "both 'North' and 'north'" in capsys.readouterr().err
 
 
 def test_encodings_and_compression(read):

@@ -7,11 +7,14 @@ from duckdb import DuckDBPyConnection
 from duckts.cli.messages import CommandError
 
 _MISSING = "('na', 'n/a', '#n/a', 'nan', 'null', 'none', '-')"
+_CURRENCY = "[$€£¥₹]"
+_SPACE = r"[ \x{a0}]"
 _SPACING = r" \x{a0}\x{202f}\x{2019}"  # spaces, and the Swiss apostrophe
 
 
 def number_expression(con: DuckDBPyConnection, column: str, marks: Sequence[str]) -> str:
     """marks: the decimal marks allowed, the likelier first."""
+    _drop_currency_sign(con, column)
     present = f"(FROM cells WHERE lower({column}) NOT IN {_MISSING})"
     readings, misfits = {}, []
     for mark in marks:
@@ -39,6 +42,14 @@ def number_expression(con: DuckDBPyConnection, column: str, marks: Sequence[str]
                 "give --decimal . or --decimal ,"
             )
     return first
+
+
+def _drop_currency_sign(con: DuckDBPyConnection, column: str) -> None:
+    """Only where there is one: amounts in two currencies are not one series."""
+    signed = f"regexp_matches({column}, '{_CURRENCY}')"
+    signs = con.sql(f"SELECT DISTINCT regexp_extract({column}, '{_CURRENCY}') FROM cells WHERE {signed}")
+    if len(signs.fetchall()) == 1:
+        con.execute(f"UPDATE cells SET {column} = regexp_replace({column}, '{_SPACE}*{_CURRENCY}{_SPACE}*', '')")
 
 
 def _number(column: str, mark: str) -> str:

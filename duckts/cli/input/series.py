@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from duckts.cli.input.cells import read_cells
 from duckts.cli.input.dates import time_expression
 from duckts.cli.input.numbers import number_expression
-from duckts.cli.messages import CommandError
+from duckts.cli.messages import CommandError, say
 from duckts.engine.sql_text import identifier
 
 
@@ -42,9 +42,20 @@ def load_series(con: DuckDBPyConnection, arguments: argparse.Namespace) -> Serie
     for row in con.sql(f"FROM cells WHERE {time} IS NULL LIMIT 1").fetchall():
         shown = ", ".join(str(cell) for cell in row if cell is not None)
         raise CommandError(f"the row ({shown}) has no {time}; fill it in, or remove the row if it is a total")
+    for key in keys:
+        _mention_lookalikes(con, key)
     time_type, value_type, *_ = map(str, con.table("cells").types)
     times = time_expression(con, time, arguments.date_format) if time_type == "VARCHAR" else time
     values = number_expression(con, value, cells.decimal_marks) if value_type == "VARCHAR" else value
     columns = ", ".join([*keys, f"{times} AS {time}", f"{values} AS {value}"])
     con.execute(f"CREATE TEMP TABLE series AS SELECT {columns} FROM cells; DROP TABLE cells")
     return SeriesTable(con, "series", cells.columns[0], cells.columns[1], cells.columns[2:])
+
+
+def _mention_lookalikes(con: DuckDBPyConnection, key: str) -> None:
+    """A key typed a second way splits its series in two."""
+    lookalikes = f"""
+        SELECT min(text), max(text) FROM (SELECT DISTINCT {key}::VARCHAR AS text FROM cells)
+        GROUP BY rtrim(lower(text), '.') HAVING count(*) > 1 ORDER BY ALL LIMIT 1"""
+    for one, other in con.sql(lookalikes).fetchall():
+        say(f"the column {key} has both '{one}' and '{other}', which count as different series")

@@ -1,17 +1,21 @@
 """Queries that between them reach every kernel."""
 
+import json
+
 from duckdb import DuckDBPyConnection
 
-from duckts.engine.sql_text import literal
+from duckts.engine.catalog import check_options
+from duckts.engine.sql_text import Literal, literal
 from duckts.functions import declarations
 from duckts.functions.declaration import Declaration, SeriesFunction
 from duckts.functions.options import Choice, Flag
 from duckts.models.registry import FAMILIES
 from duckts.sample_data import sample
 
-_WRAPPERS = ("stl", "log", "log1p", "boxcox", "nonnegative")
+Options = dict[str, Literal]
+
 _WITH_REGRESSORS = ("auto", "arima", "tslm(trend + season)", "tslm(trend + fourier(2), errors = arima)")
-_VARIANTS = ("average(naive, drift)", "arima(0,1,1)(0,1,1)", "ets(M,Ad,M)", "holt_winters(multiplicative)")
+_VARIANTS = ("arima(0,1,1)(0,1,1)", "ets(M,Ad,M)", "holt_winters(multiplicative)")
 _SOURCES = ("whole", "gappy", "short", "hourly", "sparse")
 _MODEL_FUNCTIONS = ("ts_forecast", "ts_fit", "ts_residuals")
 
@@ -36,36 +40,48 @@ def create_tables(con: DuckDBPyConnection) -> None:
 def warming_queries() -> dict[str, list[str]]:
     """By what they warm."""
     queries = {name: _function_queries(function) for name, function in declarations().items()}
-    names = [name for family in FAMILIES.values() for name in family if name not in ("average", "tslm")]
-    models = [f"{name}(naive)" if name in _WRAPPERS else name for name in names]
-    for model in [*models, *_VARIANTS]:
-        queries[model] = _model_queries(model, "")
+    names = [name for family in FAMILIES.values() for name in family]
+    for model in [*map(_plainest_model, names), *_VARIANTS]:
+        queries[model] = _model_queries(model)
     for model in _WITH_REGRESSORS:
-        queries[f"{model} with regressors"] = _model_queries(
-            model, ", regressors := 'x', regressor_fill := 0"
-        )
+        queries[f"{model} with regressors"] = _model_queries(model, regressors="x", regressor_fill=0)
     return queries
 
 
 def _function_queries(function: Declaration) -> list[str]:
-    """Its example, then each kind of series under each word and flag of its options."""
+    """Its example, each method on each kind of series, and each word and flag under each method."""
     if not isinstance(function, SeriesFunction) or any(option.required for option in function.options):
         return [function.example]
-    settings = [""]
+    settings: list[Options] = []
     for option in function.options:
         if isinstance(option.kind, Choice):
-            settings += [f", {option.name} := {literal(word)}" for word in option.kind.words]
+            settings += [{option.name: word} for word in option.kind.words]
         elif isinstance(option.kind, Flag):
-            settings.append(f", {option.name} := {not option.default}")
-    calls = [
-        f"FROM {function.name}('{source}', 't', 'y'{setting})" for source in _SOURCES for setting in settings
+            settings.append({option.name: not option.default})
+    methods = [{}, *(setting for setting in settings if "method" in setting)]
+    calls = [(source, method) for source in _SOURCES for method in methods]
+    calls += [("gappy", setting | method) for setting in settings for method in methods]
+    queries = [
+        _query(function.name, source, options)
+        for source, options in calls
+        if check_options(function.name, json.dumps(options)) is None
     ]
-    return [function.example, *calls]
+    return [function.example, *dict.fromkeys(queries)]
 
 
-def _model_queries(model: str, options: str) -> list[str]:
+def _plainest_model(name: str) -> str:
+    forms = [name + arguments for arguments in ("", "(arima)", "(naive, drift)", "(trend)")]
+    return next(form for form in forms if check_options("ts_fit", json.dumps({"model": form})) is None)
+
+
+def _model_queries(model: str, **options: Literal) -> list[str]:
     return [
-        f"FROM {function}('{source}', 't', 'y', model := {literal(model)}{options})"
+        _query(function, source, {"model": model, **options})
         for function in _MODEL_FUNCTIONS
         for source in _SOURCES
     ]
+
+
+def _query(function: str, source: str, options: Options) -> str:
+    named = "".join(f", {name} := {literal(value)}" for name, value in options.items())
+    return f"FROM {function}('{source}', 't', 'y'{named})"

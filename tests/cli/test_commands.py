@@ -5,6 +5,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from duckts.cli.main import COMMANDS
+from duckts.cli.warming import create_tables, warming_queries
 from duckts.hosts.files import replacing
 from tests.commands import DUCKTS, SLOW_QUERY, Terminal, run, succeed
 from tests.support import rows
@@ -142,3 +143,13 @@ def test_replacing_keeps_a_link_and_the_permissions(tmp_path):
     with replacing(link) as draft:
         draft.write_text("new")
     assert (link.is_symlink(), target.read_text(), target.stat().st_mode & 0o777) == (True, "new", 0o600)
+
+
+def test_warming_has_valid_calls_for_functions_and_models(con):
+    # Running them all is the compiling of everything, which the rest of the suite does anyway.
+    create_tables(con)
+    queries = warming_queries()
+    assert queries.keys() >= {"ts_decompose", "ets", "stl(arima)", "arima with regressors"}
+    assert any("'seats'" in query for query in queries["ts_decompose"])
+    for subject in queries.values():
+        assert con.sql(subject[-1]).columns

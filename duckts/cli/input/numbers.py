@@ -49,7 +49,9 @@ def _drop_currency_sign(con: DuckDBPyConnection, column: str) -> None:
     signed = f"regexp_matches({column}, '{_CURRENCY}')"
     signs = con.sql(f"SELECT DISTINCT regexp_extract({column}, '{_CURRENCY}') FROM cells WHERE {signed}")
     if len(signs.fetchall()) == 1:
-        con.execute(f"UPDATE cells SET {column} = regexp_replace({column}, '{_SPACE}*{_CURRENCY}{_SPACE}*', '')")
+        con.execute(
+            f"UPDATE cells SET {column} = regexp_replace({column}, '{_SPACE}*{_CURRENCY}{_SPACE}*', '')"
+        )
 
 
 def _number(column: str, mark: str) -> str:

@@ -91,7 +91,7 @@ def _are_periods(value: Any) -> bool:
     return (
         isinstance(value, list)
         and len(value) <= MAX_SEASONS
-        and all(type(period) in (int, float) and 1 < period <= MAX_PERIOD for period in value)
+        and all(type(period) in (int, float) and 2 <= period <= MAX_PERIOD for period in value)
         and value == sorted(value)
     )
 

@@ -56,7 +56,7 @@ class Stl(Wrapper):
 
     def wrap(self, history: History, estimates: Stored) -> Fit:
         # Halves round down, so that two cycles of a season that counts are never more than the series.
-        periods = sorted({math.ceil(period - 0.5) for period in history.periods} - {1})
+        periods = sorted({math.ceil(period - 0.5) for period in history.periods})
         remarks, lengths, needed = Remarks(len(history)), history.y.lengths, 2 * max(periods, default=0)
         remarks.fail(not periods, "stl needs a season but the series has none; give period, or leave stl out")
         remarks.fail(

@@ -43,17 +43,21 @@ def test_selected_and_frozen_give_the_same_fit_again(con, model):
 
 @every_model
 def test_in_every_wrapper(con, model):
-    y = seasonal_series(78)
-    load_series(con, y[:72], 12)
+    y = seasonal_series()
+    load_series(con, y, 12, logged=np.log1p(y))
     wrapped = [wrapper.format(model) for wrapper in WRAPPERS]
     frozen = columns(con, call("ts_fit"), [wrapped])
     assert frozen["error"].tolist() == [None] * len(wrapped)
-    ahead = call("ts_forecast", "horizon := 6")
-    sql = f"SELECT model, list(forecast ORDER BY time) AS path {ahead} GROUP BY model"
-    paths = {result["model"]: result["path"] for result in rows(con, sql, [[*wrapped, *frozen["frozen"]]])}
+    options = "horizon := 1, point := 'median'"
+    results = rows(con, call("ts_forecast", options), [[model, *wrapped, *frozen["frozen"]]])
+    medians = {result["model"]: result["forecast"] for result in results}
     for notation, text in zip(frozen["model"], frozen["frozen"], strict=True):
-        assert paths[notation] == pytest.approx(y[72:], rel=0.6)
-        assert paths[text] == pytest.approx(paths[notation], rel=1e-9)
+        assert medians[notation] > 0 and medians[text] == pytest.approx(medians[notation], rel=1e-9)
+    assert medians[f"nonnegative({model})"] == medians[model]
+    assert medians[f"average({model}, naive)"] == pytest.approx((medians[model] + y[-1]) / 2)
+    assert [medians[f"log1p({model})"]] == pytest.approx(
+        np.expm1(forecast(con, model, options, "logged")["forecast"])
+    )
 
 
 @every_model

@@ -4,7 +4,7 @@ import duckdb
 import numpy as np
 import pytest
 
-from tests.forecasting.helpers import call, forecast, seasonal_series
+from tests.forecasting.helpers import call, fit, forecast, residuals, seasonal_series
 from tests.support import load_series, row, rows
 
 NAN = np.nan
@@ -103,11 +103,23 @@ def test_a_lacking_regressor_is_named_with_its_time(con):
 
 
 def test_previous_takes_nothing_from_another_series(con):
-    load_series(con, {"a": [2, 4, 6], "b": [2, 4, 6]}, x=[1, 2, 3, NAN, 2, 3])
-    result = forecast(
-        con, "tslm(1)", "key := 'key', horizon := 1, regressors := 'x', regressor_fill := 'previous'"
-    )
-    assert [error is None for error in result["error"]] == [True, False]
+    load_series(con, {"a": [2, 4, 6], "b": [50, 4, 6]}, x=[1, 2, 3, NAN, 2, 3])
+    options = "key := 'key', horizon := 1, regressors := 'x', regressor_fill := 'previous'"
+    assert forecast(con, "tslm(1)", options)["forecast"] == pytest.approx([6, 6])
+
+
+def test_a_fit_begins_where_a_lagged_regressor_does(con):
+    x = np.array([NAN, NAN, 3, 1, 4, 1, 5, 9, 2, 6])
+    load_series(con, [99, 99, *(2 * x + np.arange(10))[2:9], NAN], x=x)
+    model, options = "tslm(trend)", "regressors := 'x'"
+    report = fit(con, model, options)
+    assert report["n"] == 7 and "left out" in report["note"]
+    for given in (model, report["frozen"]):
+        assert forecast(con, given, options + ", horizon := 1")["forecast"] == pytest.approx([21])
+        np.testing.assert_allclose(residuals(con, given, options)["fitted"][:4], [NAN, NAN, 8, 5])
+    for folds, n in ((0, 7), (3, 3)):
+        scores = fit(con, model, f"{options}, horizon := 1, folds := {folds}", function="ts_accuracy")
+        assert (scores["n"], scores["mae"]) == (n, pytest.approx(0, abs=1e-9))
 
 
 @pytest.mark.parametrize(

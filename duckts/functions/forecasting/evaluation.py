@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from duckts.functions.declaration import Shape, series_function
-from duckts.functions.forecasting.fitting import Fitter, Windows
+from duckts.functions.forecasting.fitting import Fitter
 from duckts.functions.forecasting.folds import Folds, backtest
 from duckts.functions.forecasting.measures import MEASURES, interval_measures, naive_scales, point_measures
 from duckts.functions.forecasting.options import (
@@ -147,8 +147,8 @@ def ts_accuracy(
     """
     fitter = Fitter(batch, model, regressor_fill, model_column)
     if folds == 0:
-        fitted = fitter.fit_batch().fitted()
-        scales = batch.values.spread(naive_scales(batch, Windows.whole(batch)))
+        fitted = fitter.by_time(fitter.fit_batch().fitted())
+        scales = batch.values.spread(naive_scales(batch, fitter.whole))
         return {
             **point_measures(batch.values, fitted, scales, batch.remarks),
             "coverage": None,

@@ -94,7 +94,7 @@ def describe(fitter: Fitter) -> tuple[dict[str, Column], Report]:
     remarks.note(n < 1, "there are too few values for a likelihood")
     columns: dict[str, Column] = {
         "selected": fit.selected(),
-        "frozen": _frozen(fitter.batch, fit),
+        "frozen": _frozen(fitter, fit),
         "period": report.period,
         "n": n,
         "coefficients": _coefficients(report),
@@ -111,12 +111,11 @@ def finite(values: Floats) -> Floats:
     return np.where(np.isinf(values), np.nan, values)
 
 
-def _frozen(batch: Batch, fit: BatchFit) -> Texts:
-    texts = np.empty(len(batch), object)
+def _frozen(fitter: Fitter, fit: BatchFit) -> Texts:
+    grid, texts = fitter.batch.grid, np.empty(len(fitter.batch), object)
     for series, part in fit.routes:
-        texts[series] = freeze(
-            part, batch.grid.step_text, batch.grid.take(series).time_texts(-part.history.elapsed)
-        )
+        origins = grid.take(series).time_texts(fitter.whole.starts[series] - part.history.elapsed)
+        texts[series] = freeze(part, grid.step_text, origins)
     return texts
 
 

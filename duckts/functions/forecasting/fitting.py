@@ -10,7 +10,7 @@ import numpy as np
 
 from duckts.functions.forecasting.options import family_mismatch, regressor_mismatch
 from duckts.functions.forecasting.regressors import Regressors
-from duckts.kernels.runtime import CallError, Ints, Remarks, Texts
+from duckts.kernels.runtime import CallError, Floats, Ints, Remarks, Texts
 from duckts.models.contract import Fit, Future, History
 from duckts.models.frozen import Frozen, is_frozen, thaw
 from duckts.models.registry import read_model
@@ -29,12 +29,6 @@ class Windows:
     starts: Ints
     lengths: Ints
     seasons: Ints  # how many of the batch's periods count
-
-    @staticmethod
-    def whole(batch: Batch) -> Windows:
-        size = len(batch)
-        seasons = np.full(size, len(batch.periods))
-        return Windows(np.arange(size), np.zeros(size, np.int64), batch.values.lengths, seasons)
 
     def __len__(self) -> int:
         return len(self.series)
@@ -65,6 +59,10 @@ class Fitter:
     ) -> None:
         self.batch, self.model, self.family = batch, model, family
         self.regressors = Regressors(batch, regressor_fill)
+        starts = self.regressors.first_complete(batch.values)  # a lagged regressor begins with NULLs
+        batch.remarks.note(starts > 0, "the values before the first row with every regressor were left out")
+        seasons = np.full(len(batch), len(batch.periods))
+        self.whole = Windows(np.arange(len(batch)), starts, batch.values.lengths - starts, seasons)
         self.frozen: dict[int, Frozen] = {}
         self.elapsed = np.zeros(len(batch), np.int64)
         texts = np.full(len(batch), model if is_frozen(model) else None, object)
@@ -78,9 +76,18 @@ class Fitter:
     def fit_batch(self) -> BatchFit:
         """The fit of every whole series, its remarks added to the batch's."""
         remarks = Remarks(len(self.batch))
-        fit = self.fit(Windows.whole(self.batch), remarks)
+        fit = self.fit(self.whole, remarks)
         self.batch.remarks.absorb(remarks)
         return fit
+
+    def by_time(self, flat: Floats) -> Floats:
+        """What `fit_batch` gives for each step, laid out as the batch's values."""
+        y, whole = self.batch.values, self.whole
+        if len(flat) == len(y.flat):
+            return flat
+        column = np.full(len(y.flat), np.nan)
+        column[y.locate(whole.series, whole.starts, whole.lengths).flat] = flat
+        return column
 
     def fit(self, windows: Windows, remarks: Remarks) -> BatchFit:
         """The windows must agree in their seasons. Those that `remarks` fails are passed over."""

@@ -77,11 +77,11 @@ def backtest(
         np.isin(np.arange(len(batch)), list(fitter.frozen)),
         "a frozen fit is not estimated again, so its estimates may have seen values after a cutoff",
     )
-    windows = _training_windows(batch, folds, train_size)
+    windows = _training_windows(fitter, folds, train_size)
     empty = windows.lengths < 1
     skipped = cutoffs + 1 - windows.starts - windows.lengths
     remarks = Remarks(len(windows))
-    remarks.fail(empty, "there is no value to train on; raise train_size")
+    remarks.fail(empty, "there is no value to train on; raise train_size, or use fewer folds")
     ahead = project(fitter, windows, skipped, folds.horizons, remarks, level=level, point=point)
     _sum_up(remarks, folds.cutoffs, batch.remarks)
     positions = folds.positions()
@@ -89,12 +89,12 @@ def backtest(
     return Backtest(windows, ahead, positions, actual)
 
 
-def _training_windows(batch: Batch, folds: Folds, train_size: int | str | None) -> Windows:
+def _training_windows(fitter: Fitter, folds: Folds, train_size: int | str | None) -> Windows:
     """From the first value to the last that each fold may see."""
-    y, series, cutoffs = batch.values, folds.series, folds.cutoffs.flat
-    earliest = np.zeros_like(cutoffs)
+    batch, series, cutoffs = fitter.batch, folds.series, folds.cutoffs.flat
+    y, earliest = batch.values, fitter.whole.starts[series]
     if train_size is not None:
-        earliest = np.maximum(cutoffs + 1 - steps_of(batch, train_size, y.lengths - 1)[series], 0)
+        earliest = np.maximum(cutoffs + 1 - steps_of(batch, train_size, y.lengths - 1)[series], earliest)
     present, bases = np.flatnonzero(~np.isnan(y.flat)), y.offsets[series]
     starts = present[np.searchsorted(present, bases + earliest)] - bases
     ends = present[np.searchsorted(present, bases + cutoffs, side="right") - 1] - bases + 1

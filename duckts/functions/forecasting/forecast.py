@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from duckts.functions.declaration import Shape, series_function
-from duckts.functions.forecasting.fitting import Fitter, Windows
+from duckts.functions.forecasting.fitting import Fitter
 from duckts.functions.forecasting.options import (
     HORIZON,
     LEVEL,
@@ -89,9 +89,10 @@ def ts_forecast(
     says so where a model has to interpolate it.
     """
     horizons, positions = _layout(batch, horizon, history)
+    fitter = Fitter(batch, model, regressor_fill, model_column)
     ahead = project(
-        Fitter(batch, model, regressor_fill, model_column),
-        Windows.whole(batch),
+        fitter,
+        fitter.whole,
         batch.trailing,
         horizons,
         batch.remarks,

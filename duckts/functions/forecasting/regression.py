@@ -114,11 +114,8 @@ def ts_breusch_godfrey(
 
     from duckts.models.tslm.breusch_godfrey import breusch_godfrey
 
-    fit, y, remarks = (
-        Fitter(batch, model, regressor_fill, None, "tslm").fit_batch(),
-        batch.values,
-        batch.remarks,
-    )
+    fit = Fitter(batch, model, regressor_fill, None, "tslm").fit_batch()
+    y, remarks = fit.history.y, batch.remarks
     residuals = y.like(fit.innovations())
     n = residuals.observed()
     orders = np.full(len(batch), lags) if lags else np.minimum(portmanteau_lags(n, batch.period), MAX_TERMS)

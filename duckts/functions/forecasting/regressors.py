@@ -16,6 +16,15 @@ class Regressors:
         if self.names and fill is not None:
             self.inputs = batch.inputs.like(_filled(batch.inputs, fill))
 
+    def first_complete(self, y: Ragged) -> Ints:
+        """The position of each series' first value that has every regressor, or 0 if none has."""
+        if not self.names:
+            return np.zeros(len(y), np.int64)
+        beside = self.inputs.windows(np.arange(len(y)), 0, y.lengths).flat
+        complete = np.append(np.flatnonzero(~np.isnan(y.flat) & ~np.isnan(beside).any(axis=1)), len(y.flat))
+        first = complete[np.searchsorted(complete, y.offsets[:-1])] - y.offsets[:-1]
+        return np.where(first < y.lengths, first, 0)
+
     def beside(self, y: Ragged, series: Ints, starts: Ints, remarks: Remarks) -> Ragged:
         """Those of the windows `y`. A window fails that lacks one where it has a value."""
         if not self.names:

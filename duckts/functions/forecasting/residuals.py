@@ -39,8 +39,9 @@ def ts_residuals(
     the one to test: under `log` it is on the log scale. Both are NULL at a gap, and at the first steps
     where a model has nothing to forecast from.
     """
-    fit = Fitter(batch, model, regressor_fill, model_column).fit_batch()
-    fitted, innovation = fit.fitted(), fit.innovations()
+    fitter = Fitter(batch, model, regressor_fill, model_column)
+    fit = fitter.fit_batch()
+    fitted, innovation = fitter.by_time(fit.fitted()), fitter.by_time(fit.innovations())
     residual = batch.values.flat - fitted
     batch.remarks.fail(
         batch.values.count(np.isinf(fitted) | np.isinf(residual) | np.isinf(innovation)) > 0,

@@ -12,6 +12,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numba  # noqa: F401  # first, or two threads can each be handed half of a submodule
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, config, types

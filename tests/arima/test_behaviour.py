@@ -99,6 +99,21 @@ def test_useless_regressors_are_dropped_and_named(con, model, gaps):
     np.testing.assert_allclose(padded["forecast"], plain["forecast"], rtol=1e-5)
 
 
+@pytest.mark.parametrize("gaps", [[], [1, 30]])
+def test_a_regressor_that_differencing_removes_is_dropped(con, gaps):
+    y, year = with_gaps(simulate(3, 80, ma=[-0.5], d=2), gaps), 2000 + np.arange(83) / 12
+    found = forecast(con, y, "arima(0,2,1)", 3, year=year)
+    assert "year" in found["note"][0]
+    np.testing.assert_allclose(found["forecast"], forecast(con, y, "arima(0,2,1)", 3)["forecast"], rtol=1e-6)
+
+
+def test_a_trend_regressor_takes_the_place_of_the_drift(con):
+    t = np.arange(1000.0)
+    found = fit(con, simulate(0, 1000, d=1) + 2 * t, "arima", step=t)
+    assert (found["d"], found["note"], "drift" in terms(found)) == (1, None, False)
+    assert terms(found)["step"] == pytest.approx(2, abs=0.2)
+
+
 @pytest.mark.parametrize(("period", "cycle", "n"), [(52, 52, 260), (7, 365.25, 1500), (24, 168, 700)])
 def test_long_seasons_are_carried_by_fourier_terms(con, period, cycle, n):
     t = np.arange(n + 60)
@@ -138,7 +153,7 @@ def test_trouble_with_a_series_is_an_error_row(con, y, period, model, complaint)
         ("arima(1,1)", "three orders"),
         ("arima(101,0,0)", "from 0 to 100"),
         ("arima(2:1,0,0)", "upward"),
-        ("arima(0:99,0,0:99)", "limit of 2,000"),
+        ("arima(0:99,0,0:99)", "limit of 5,000"),
         ("arima(0,1,1)(0,1,1)[8760]", "limit of 800"),
         ("arima(0,1,1) with mean", "d \\+ D at 0"),
         ("arima(0,2,1) with drift", "d \\+ D at 1"),

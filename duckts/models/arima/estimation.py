@@ -32,7 +32,7 @@ class Optimum:
 
 
 def find_optimum(specification: Specification, problem: Problem, space: Space, remarks: Remarks) -> Optimum:
-    """Orders and starts are compared on a smaller problem where this one is large. The estimates are its own."""
+    """Where the problem is large, orders and starts are compared on a smaller one first."""
     width, trial = problem.columns.flat.shape[1], _recent_part(problem, space)
     reduced = trial.target.lengths < problem.target.lengths
     remarks.note(

@@ -28,7 +28,7 @@ from duckts.models.arima.coefficients import (
     to_reflections,
 )
 from duckts.models.arima.prediction import predict_beyond, predict_within
-from duckts.models.arima.regression import binary_units, is_differenced
+from duckts.models.arima.regression import binary_units, constant_column, is_differenced
 from duckts.models.arima.specification import spell_orders
 from duckts.models.contract import Coefficient, Estimates, Fit, Future, History, Report
 from duckts.models.distributions import Distribution, Normal
@@ -145,9 +145,8 @@ class ArimaFit(Fit):
         return [*terms, Coefficient("drift", np.where(differenced, level, np.nan), error)]
 
     def _explained(self) -> Floats:
-        # Differencing leaves a drift no origin, so `elapsed` does not matter.
         y = self.history.y
-        explained = y.spread(self.level) * np.where(y.spread(is_differenced(self.orders)), y.positions(), 1.0)
+        explained = y.spread(self.level) * constant_column(y, self.orders)
         for column, slopes in zip(self.history.regressors.flat.T, np.nan_to_num(self.slopes).T, strict=True):
             explained += column * y.spread(slopes)
         return explained

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from duckts.kernels.arima.layout import CONSTANT, lost_steps
+from duckts.kernels.arima.layout import CONSTANT
 from duckts.kernels.arima.likelihood import KEPT_REGRESSORS, NO_CONSTANT, TERMS
+from duckts.kernels.optimiser import EXACT_FIT
 from duckts.kernels.runtime import Bools, Remarks
 from duckts.models.arima.estimation import find_optimum, split_weights
 from duckts.models.arima.fit import ArimaFit
@@ -81,27 +82,24 @@ class Arima(Model):
 
     def _estimate(self, history: History, space: Space) -> Fit:
         remarks = Remarks(len(history))
-        regression = regress(history, space.low, space.high[:, CONSTANT] > 0)
-        facts = regression.problem.facts
-        _name_dropped(history, ~regression.kept[:, :-1], remarks)
-        # Beside a dropped regressor, as in a full set of dummies, the constant stands in for it.
-        space.low[:, CONSTANT] |= (
-            space.high[:, CONSTANT] & ~regression.kept[:, :-1].all(axis=1) & (lost_steps(space.low) == 0)
-        )
-        optimum = find_optimum(self.specification, regression.problem, space, remarks)
+        regression = regress(history, space.low, space.high)
+        facts, kept = regression.problem.facts, regression.kept
+        _name_dropped(history, ~kept[:, :-1], remarks)
+        optimum = find_optimum(self.specification, regression.problem, space.given_columns(kept), remarks)
 
         orders = optimum.orders
-        weights = split_weights(optimum, regression.start.shape[1], facts[:, NO_CONSTANT])
+        weights = split_weights(optimum, kept.shape[1], facts[:, NO_CONSTANT])
         coefficients = regression.start + np.einsum("sij,sj->si", regression.basis, weights)
         freedom = facts[:, TERMS] - orders[:, : CONSTANT + 1].sum(axis=1) - facts[:, KEPT_REGRESSORS]
+        squares = optimum.squares * (optimum.squares > facts[:, TERMS] * EXACT_FIT)
         fit = ArimaFit(
             history,
             remarks,
             orders,
             optimum.parameters,
-            np.where(regression.kept[:, :-1], coefficients[:, :-1], np.nan),
+            np.where(kept[:, :-1], coefficients[:, :-1], np.nan),
             coefficients[:, -1] * orders[:, CONSTANT],
-            regression.scale * np.sqrt(optimum.squares / np.where(freedom > 0, freedom, np.nan)),
+            regression.scale * np.sqrt(squares / np.where(freedom > 0, freedom, np.nan)),
             functools.partial(standard_errors, regression, optimum),
         )
         remarks.fail(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from duckts.kernels.arima.design import change_basis, difference
-from duckts.kernels.arima.layout import DIFFERENCES, SEASONAL_DIFFERENCES, lost_steps
+from duckts.kernels.arima.layout import CONSTANT, DIFFERENCES, SEASONAL_DIFFERENCES, lost_steps
 from duckts.kernels.least_squares import least_squares
 from duckts.kernels.magnitude import ROUNDING
 from duckts.kernels.runtime import Bools, Each, Floats, Ints, Ragged, for_each_series
@@ -37,7 +37,7 @@ class Regression:
     problem: Problem
     start: Floats
     basis: Floats  # a dropped column's row and column are 0
-    scale: Floats  # the target's unit; 0 where least squares fits exactly
+    scale: Floats  # the target's unit
 
     @property
     def kept(self) -> Bools:
@@ -48,29 +48,32 @@ def is_differenced(orders: Ints) -> Bools:
     return orders[:, DIFFERENCES] + orders[:, SEASONAL_DIFFERENCES] > 0
 
 
+def constant_column(y: Ragged, orders: Ints) -> Floats:
+    """What a mean or a drift multiplies. Differencing leaves the drift no origin, so any will do."""
+    return np.where(y.spread(is_differenced(orders)), y.positions(), 1.0)
+
+
 def binary_units(values: Ragged) -> Floats:
     """A power of two about as large as each series (and column): dividing by it loses nothing."""
     largest = np.nan_to_num(values.reduce(np.fmax, np.abs(values.flat)))
     return np.ldexp(1.0, np.clip(np.frexp(largest)[1], -1000, 1000))
 
 
-def regress(history: History, orders: Ints, may_have_constant: Bools) -> Regression:
-    """`orders` gives the differencing."""
-    y, regressors = history.y, history.regressors
-    observed = y.observed()
-    terms, gaps = observed - lost_steps(orders), observed < y.lengths
+def regress(history: History, low: Ints, high: Ints) -> Regression:
+    """The bounds of the orders give the differencing, and whether there may or must be a constant."""
+    y, observed = history.y, history.y.observed()
+    terms, gaps = observed - lost_steps(low), observed < y.lengths
     unit, column_units = binary_units(y), np.ones((len(y), len(history.regressor_names) + 1))
-    design = y.blank(column_units.shape[1])
-    design.flat[:, -1] = np.where(y.spread(is_differenced(orders)), y.positions(), 1.0) * y.spread(
-        may_have_constant
-    )
-    if history.regressor_names:
-        column_units[:, :-1] = binary_units(regressors)
-        design.flat[:, :-1] = regressors.flat / y.spread(column_units[:, :-1])
     values = y.like((y.flat / y.spread(unit))[:, np.newaxis])
+    design = y.blank(column_units.shape[1])
+    design.flat[:, -1] = constant_column(y, low) * y.spread(high[:, CONSTANT])
+    if history.regressor_names:
+        column_units[:, :-1] = binary_units(history.regressors)
+        design.flat[:, :-1] = history.regressors.flat / y.spread(column_units[:, :-1])
 
-    white_values, white_design = _difference(values, orders, gaps, y), _difference(design, orders, gaps, y)
-    start, inverse = _least_squares(white_design, white_values.flat[:, 0])
+    white_values, white_design = _difference(values, low, gaps, y), _difference(design, low, gaps, y)
+    drift_yields = is_differenced(low) & (low[:, CONSTANT] == 0)
+    start, inverse = _least_squares(white_design, white_values.flat[:, 0], drift_yields)
     squares = y.reduce(np.add, np.nan_to_num(_residuals(white_values, white_design, start)) ** 2)
     scale = np.sqrt(squares / terms)
     exact = scale <= ROUNDING
@@ -89,7 +92,7 @@ def regress(history: History, orders: Ints, may_have_constant: Bools) -> Regress
         Problem(y.like(target), design, facts),
         start * ratios,
         basis * ratios[..., np.newaxis],
-        scale * unit * ~exact,
+        scale * unit,
     )
 
 
@@ -109,10 +112,7 @@ def _difference(table: Ragged, orders: Ints, gaps: Bools, y: Ragged) -> Ragged:
         for column in white.flat.T:
             values = rows.like(column[rows.flat])
             means, variances = predict_within(values, bare, np.zeros((len(series), 1)))
-            change = values.flat - means
-            # What differencing removes must vanish, as it does without gaps, or it would not be dropped.
-            change[np.abs(change) <= 1e3 * ROUNDING * np.abs(values.flat)] = 0.0
-            column[rows.flat] = change / np.sqrt(variances)
+            column[rows.flat] = (values.flat - means) / np.sqrt(variances)
     return white
 
 
@@ -120,7 +120,7 @@ def _residuals(values: Ragged, design: Ragged, coefficients: Floats) -> Floats:
     return values.flat[:, 0] - np.einsum("ij,ij->i", design.flat, design.spread(coefficients))
 
 
-def _least_squares(design: Ragged, response: Floats) -> tuple[Floats, Floats]:
+def _least_squares(design: Ragged, response: Floats, constant_yields: Bools) -> tuple[Floats, Floats]:
     size, width = len(design), design.flat.shape[1]
     if width == 1:  # the usual case needs no factorisation, nor the time to compile one
         constant = np.nan_to_num(design.flat[:, 0])
@@ -130,8 +130,12 @@ def _least_squares(design: Ragged, response: Floats) -> tuple[Floats, Floats]:
         return mean[:, np.newaxis], np.sqrt(precision)[:, np.newaxis, np.newaxis]
     coefficients, inverse = np.empty((size, width)), np.empty((size, width, width))
     outputs = design.like(response), Each(coefficients), Each(inverse)
-    # With the constant first, it is a regressor that is dropped where they clash.
-    for_each_series(least_squares, design.like(np.roll(design.flat, 1, axis=1)), *outputs)
-    kept = np.roll(np.diagonal(inverse, axis1=1, axis2=2) != 0, -1, axis=1)
+    # Where differencing removes a regressor it leaves rounding, which would pass for variation.
+    kept = design.reduce(np.fmax, np.abs(design.flat)) > 1e3 * ROUNDING
+    # Of collinear columns the last is dropped, so the constant comes first to see which regressors go.
+    for_each_series(
+        least_squares, design.like(np.roll(design.flat * design.spread(kept), 1, axis=1)), *outputs
+    )
+    kept &= np.roll(np.diagonal(inverse, axis1=1, axis2=2) != 0, -1, axis=1) | constant_yields[:, np.newaxis]
     for_each_series(least_squares, design.like(design.flat * design.spread(kept)), *outputs)
     return coefficients, inverse

@@ -24,8 +24,8 @@ from duckts.kernels.differencing import ndiffs, nsdiffs
 from duckts.kernels.least_squares import least_squares
 from duckts.kernels.limits import MAX_ARIMA_WORK
 from duckts.kernels.magnitude import ROUNDING
-from duckts.kernels.runtime import Each, Ints, Ragged, Remarks, for_each_series, map_series
-from duckts.models.arima.regression import binary_units
+from duckts.kernels.runtime import Bools, Each, Ints, Ragged, Remarks, for_each_series, map_series
+from duckts.models.arima.regression import binary_units, is_differenced
 from duckts.models.arima.specification import Specification
 from duckts.models.contract import History
 
@@ -42,6 +42,14 @@ class Space:
 
     def take(self, series: Ints) -> Space:
         return Space(self.low[series], self.high[series])
+
+    def given_columns(self, kept: Bools) -> Space:
+        """A dropped drift is ruled out. A mean is ruled in if it may stand for a dropped regressor."""
+        low, high = self.low.copy(), self.high.copy()
+        high[:, CONSTANT] &= kept[:, -1]
+        low[:, CONSTANT] |= ~kept[:, :-1].all(axis=1) & ~is_differenced(low)
+        low[:, CONSTANT] &= high[:, CONSTANT]
+        return Space(low, high)
 
 
 def plan_space(specification: Specification, history: History, period: int, remarks: Remarks) -> Space:

@@ -40,9 +40,10 @@ class Specification:
         return not self.automatic and max(self.seasonal_p[1], self.seasonal_d[1], self.seasonal_q[1]) > 0
 
     @property
-    def models(self) -> int:
-        """How many orders lie in the ranges."""
-        return math.prod(high - low + 1 for low, high in self.arma_spans)
+    def all_terms(self) -> int:
+        """The ARMA terms of all the models in the ranges, which is a measure of a full search's work."""
+        models = math.prod(high - low + 1 for low, high in self.arma_spans)
+        return models * sum(map(sum, self.arma_spans)) // 2
 
     @property
     def is_fixed(self) -> bool:
@@ -66,10 +67,10 @@ def read_specification(call: Call) -> Specification:
         raise CallError(f"arima's period must be a number from 1 to {limits.MAX_PERIOD:,}")
     if "stepwise" in call.keywords:
         specification = replace(specification, stepwise=flag(call.keywords["stepwise"], "arima's stepwise"))
-    if not specification.stepwise and specification.models > limits.MAX_ARIMA_MODELS:
+    if not specification.stepwise and specification.all_terms > limits.MAX_ARIMA_TERMS:
         raise CallError(
-            f"arima's ranges hold {specification.models:,} models, above the limit of "
-            f"{limits.MAX_ARIMA_MODELS:,}; narrow them, or add stepwise = true"
+            f"the models in arima's ranges have {specification.all_terms:,} terms in all, above the limit of "
+            f"{limits.MAX_ARIMA_TERMS:,}; narrow the ranges, or add stepwise = true"
         )
     return _with_suffix(specification, call.suffix)
 

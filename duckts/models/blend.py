@@ -13,7 +13,7 @@ import numpy as np
 
 from duckts.kernels.limits import MAX_MODELS
 from duckts.kernels.magnitude import magnitude
-from duckts.kernels.runtime import Bools, CallError, Floats, Remarks, Texts, map_series
+from duckts.kernels.runtime import Bools, CallError, Floats, Ints, Remarks, Texts, map_series
 from duckts.models.average import Average, AverageFit, history_for, read_members
 from duckts.models.contract import Coefficient, Estimates, Fit, History, Model, Report
 from duckts.models.distributions import Distribution
@@ -88,9 +88,7 @@ class BlendFit(AverageFit):
         return "blend(" + listed + ")"
 
     def combine(self, forecasts: Sequence[Distribution]) -> Distribution:
-        # Estimates from few values are unsure, which the members' own intervals ignore.
-        widening = np.sqrt(1 + 4 / np.maximum(self.history.y.observed() - 2, 0.25))
-        return _Blended(forecasts, self.kept[:, :, None], widening[:, None])
+        return _Blended(forecasts, self.kept[:, :, None], self.history.y.observed()[:, None])
 
     def fitted(self) -> Floats:
         kept = self.history.y.spread(self.kept.T).T
@@ -133,7 +131,7 @@ class _Blended(Distribution):
 
     members: Sequence[Distribution]
     kept: Bools
-    widening: Floats
+    observed: Ints
 
     def _stack(self, arrays: Iterable[Floats]) -> Floats:
         return np.where(self.kept, list(arrays), np.nan)
@@ -151,9 +149,10 @@ class _Blended(Distribution):
         distances = np.abs(self._medians - self._median)
         disagreement = sum(np.where(np.isnan(distances), 0, distances)) / self.kept.sum(axis=0)
         doubt = NormalDist().inv_cdf(_EDGE) * disagreement
-        below, above = (
-            (self.widening * self._reach(edge) + doubt) / _t4(_EDGE) for edge in (1 - _EDGE, _EDGE)
-        )
+        # A mean errs less than its members, but their intervals take their estimates to be exact.
+        steps = np.arange(1, doubt.shape[1] + 1)
+        widening = 0.9 * np.sqrt(1 + (8 + steps) / np.maximum(self.observed - 2, 0.25))
+        below, above = ((widening * self._reach(edge) + doubt) / _t4(_EDGE) for edge in (1 - _EDGE, _EDGE))
         return below, above
 
     def _reach(self, edge: float) -> Floats:

@@ -17,9 +17,9 @@ _TRENDING: _Members = (
     ("raw", "arima(1,1,0) with drift"),
     ("raw", "drift"),
     ("root", "drift"),
-    ("log", "drift"),
     ("root", "theta(dynamic)"),
-    ("log", "theta"),
+    ("root", "arima(0,1,1) with drift"),
+    ("log", "drift"),  # the only one to grow exponentially, so that trimming always stops a runaway
 )
 _QUARTERLY: _Members = (
     ("raw", "ets"),
@@ -32,6 +32,7 @@ _QUARTERLY: _Members = (
 )
 _MONTHLY: _Members = (
     ("raw", "ets"),
+    ("raw", "ets(Z,Ad,Z)"),
     ("raw", "arima"),
     ("raw", "theta(optimised)"),
     ("raw", "snaive"),

@@ -8,7 +8,7 @@ WITH __ts_groups AS MATERIALIZED (
         list({value}::DOUBLE) AS __ts_values,
         {inputs} AS __ts_inputs,
         {texts} AS __ts_texts,
-        min(CASE WHEN typeof(error) = 'VARCHAR' THEN error::VARCHAR END) AS __ts_upstream
+        CASE WHEN get_type(min(error))::VARCHAR = 'VARCHAR' THEN min(error)::VARCHAR END AS __ts_upstream
     FROM (
         -- struct_extract needs its key while binding, so the columns are checked then.
         FROM query_table({source}) AS __ts_source

@@ -42,7 +42,7 @@ class Terminal:
         self.process = subprocess.Popen(
             [sys.executable, "-c", take_terminal, *map(str, command)],
             stdin=inner,
-            env=(env or environment()) | {"TERM": "dumb", "COLUMNS": "200"},
+            env=(env or environment()) | {"TERM": "dumb", "COLUMNS": "80"},
         )
         os.close(inner)
         self._unread = b""

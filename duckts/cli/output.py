@@ -28,12 +28,16 @@ def add_output_argument(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def is_on_screen(path: Path | None) -> bool:
+    return path is None and sys.stdout.isatty()
+
+
 def write_result(result: DuckDBPyRelation, path: Path | None) -> None:
     if path:
         write = result.to_parquet if path.suffix.lower() == ".parquet" else result.to_csv
         with replacing(path) as draft:
             write(str(draft), use_tmp_file=False)
-    elif sys.stdout.isatty():
+    elif is_on_screen(path):
         result.show(max_rows=_TERMINAL_ROWS, max_width=shutil.get_terminal_size().columns)
     else:
         # By way of a file, so that a query that fails prints no rows.

@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -109,11 +110,10 @@ def test_each_command_has_help(command, name):
     assert name in command("--help").out
 
 
-def test_a_terminal_gets_a_table(sales):
+def test_a_terminal_gets_a_table_that_fits(sales):
     with Terminal(*DUCKTS, *FORECAST, "--horizon", 1) as terminal:
         shown = terminal.expect("0 of 6 series failed")
-    assert "│ books " in shown
-    assert "1005.0" in shown
+    assert re.search(r"│ books +│ 2020-01-01 │ +1005.0 │ +[\d.]+ │ +[\d.]+ │", shown)
 
 
 def test_ctrl_c_keeps_the_old_output(tmp_path):

@@ -10,6 +10,23 @@ from duckts.functions import declarations
 from duckts.hosts.extension.install import InstallError, install
 from tests.commands import ROOT
 
+# The saved view, and the types and empty cases that a host must carry to Arrow and back.
+MORE_QUERIES = {
+    "outlook": "FROM outlook",
+    "zoned": """WITH s AS (SELECT TIMESTAMPTZ '2024-03-30 00:00:00+00' + to_hours(i) AS t,
+                           (i % 7)::DECIMAL(9, 2) AS y FROM range(60) r(i))
+                SELECT epoch(t), diff FROM ts_diff('s', 't', 'y')""",
+    "texts": """WITH s AS (SELECT strftime(month, '%Y-%m') AS t, nullif(item, 'books') AS k, revenue
+                           FROM sales)
+                FROM ts_forecast('s', 't', 'revenue', key := 'k', model := 'drift', quantiles := [0.1])""",
+    "grouped": """SELECT item, ts_fit_lm(month, revenue, regressors := {x: month(month)}) AS fit
+                  FROM sales GROUP BY item""",
+    "many": """WITH s AS (SELECT i // 3 AS k, i % 3 AS t, nullif(i % 5, 0) AS y FROM range(6300) r(i))
+               SELECT k, forecast, error
+               FROM ts_forecast('s', 't', 'y', key := 'k', model := 'drift', horizon := 1)""",
+    "no_rows": "SELECT ts_acf(month, revenue) AS result FROM sales WHERE false",
+}
+
 
 @pytest.fixture(scope="session")
 def saved_shop(tmp_path_factory):
@@ -49,12 +66,12 @@ def leaves(value):
 
 
 class Examples:
-    """Every function's example, and the saved view, as statements that leave their results in files."""
+    """Every function's example, and more, as statements that leave their results in files."""
 
     def __init__(self, folder):
         self.folder = folder
         self.queries = {name: function.example for name, function in declarations().items()}
-        self.queries["outlook"] = "FROM outlook"
+        self.queries |= MORE_QUERIES
 
     @property
     def statements(self):

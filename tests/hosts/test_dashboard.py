@@ -25,3 +25,9 @@ def test_a_filter_on_the_keys_spares_the_other_series(shop):
         assert rows(con, strict) == expected
         with pytest.raises(Exception, match="aggregate"):
             rows(con, "FROM outlook")
+
+
+def test_the_manuals_query_is_the_examples(shop):
+    block = (ROOT / "docs/bi-tools.md").read_text().partition("```sql\n")[2].partition("```")[0]
+    with duckts.connect(str(shop)) as con:
+        assert rows(con, block)[-36:] == rows(con, SCRIPT)

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from duckts.cli.arguments import add_series_arguments, add_time_arguments, number_or_text, time_options
 from duckts.cli.messages import CommandError, say
-from duckts.cli.output import add_output_argument, write_result
+from duckts.cli.output import add_output_argument, is_on_screen, write_result
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> None:
         total, failed, reason = _count_failures(forecasts, key_count)
         if not forecasts.filter(f"#{len(forecasts.columns)} IS NULL").limit(1).fetchall():
             raise CommandError(f"{failed:,} of {total:,} series failed: {reason}")
-        write_result(_presented(forecasts, key_count, arguments.history), arguments.output)
+        write_result(_presented(forecasts, key_count, arguments), arguments.output)
     say(f"{failed:,} of {total:,} series failed" + (f", for example: {reason}" if failed else ""))
 
 
@@ -70,14 +70,23 @@ def _count_failures(forecasts: DuckDBPyRelation, key_count: int) -> tuple[int, i
     return reasons.aggregate("count(*), count(reason), min(reason)").fetchall()[0]
 
 
-def _presented(forecasts: DuckDBPyRelation, key_count: int, history: bool) -> DuckDBPyRelation:
+def _presented(
+    forecasts: DuckDBPyRelation, key_count: int, arguments: argparse.Namespace
+) -> DuckDBPyRelation:
     from duckts.engine.sql_text import identifier
 
-    names = forecasts.columns
-    own = {name.removeprefix("ts_"): identifier(name) for name in names[key_count + 1 :]}
-    keys = list(map(identifier, names[:key_count]))
+    *keys, time = map(identifier, forecasts.columns[: key_count + 1])
+    own = {name.removeprefix("ts_"): identifier(name) for name in forecasts.columns[key_count + 1 :]}
     # Keys read from text are text, but store 10 belongs after store 9.
     order = [term for key in keys for term in (f"try_cast({key}::VARCHAR AS DOUBLE)", key)]
-    order += [own["model"], identifier(names[key_count])]
-    unused = [own["quantiles"]] if history else [own["quantiles"], own["value"]]
-    return forecasts.order(", ".join(order)).project(f"* EXCLUDE ({', '.join(unused)})")
+    ordered = forecasts.order(", ".join([*order, own["model"], time]))
+    if not is_on_screen(arguments.output):
+        unused = [own["quantiles"]] if arguments.history else [own["quantiles"], own["value"]]
+        return ordered.project(f"* EXCLUDE ({', '.join(unused)})")
+    # A table too wide for the terminal loses its middle columns, which are the forecasts.
+    numbers = [own[name] for name in ["value"] * arguments.history + ["forecast", "lower", "upper"]]
+    shown = [*keys, time] + [own["model"]] * (len(arguments.model or ()) > 1)
+    shown += [f"printf('%.7g', {number})::DOUBLE AS {number}" for number in numbers]
+    for (note,) in forecasts.project(own["note"]).filter("#1 IS NOT NULL").distinct().limit(3).fetchall():
+        say(f"note: {note}")
+    return ordered.project(", ".join(shown))

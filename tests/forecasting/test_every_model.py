@@ -40,6 +40,9 @@ def test_selected_and_frozen_give_the_same_fit_again(con, model):
     assert_same(residuals(con, report["frozen"]), past, 1e-7, ["fitted"])
     assert_same(forecast(con, fit(con, report["frozen"])["frozen"]), ahead, 1e-9)
 
+    con.execute("DELETE FROM series WHERE time < '1980-06-01'")  # the seasons must keep their places
+    assert_same(forecast(con, report["frozen"]), ahead, 0.02, ["forecast"])
+
 
 @every_model
 def test_in_every_wrapper(con, model):

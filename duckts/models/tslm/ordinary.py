@@ -155,12 +155,13 @@ class RegressionFit(Fit):
         estimates = np.where(solution.kept, solution.coefficients, np.nan)
         std_errors = solution.sigma[:, None] * np.hypot.reduce(solution.inverse_r, axis=2)
         residuals, n, rank = y.like(self.innovations()), y.observed().astype(float), solution.kept.sum(axis=1)
-        spread, left = map_series(root_mean_square, residuals), np.where(n > rank, n - rank, np.nan)
+        left = np.where(n > rank, n - rank, np.nan)
+        spread = np.where(n > rank, map_series(root_mean_square, residuals), 0)  # else only rounding is left
         unexplained = (spread / map_series(standardise, y, y.blank())) ** 2
         return Report(
             list(map(Coefficient, names, estimates.T, std_errors.T, [None, *solution.vif.T])),
             sigma2=solution.sigma**2,
-            log_lik=-n * (2 * np.log(np.where(n > rank, spread, 0)) + np.log(2 * np.pi) + 1) / 2,
+            log_lik=-n * (2 * np.log(spread) + np.log(2 * np.pi) + 1) / 2,
             parameters=rank + 1.0,
             n=n,
             residual_df=solution.residual_df,

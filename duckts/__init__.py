@@ -18,6 +18,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "spark":
+        return importlib.import_module("duckts.spark")
     if name not in _HOMES:
         raise AttributeError(f"module 'duckts' has no attribute {name!r}")
     return getattr(importlib.import_module(_HOMES[name]), name)

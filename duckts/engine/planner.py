@@ -15,6 +15,7 @@ from duckts.engine.calls import (
     refuse_repeats,
     text_column_of,
 )
+from duckts.engine.parts import Part
 from duckts.engine.sql_text import identifier, literal, sql_file, struct_of
 from duckts.functions import declarations
 from duckts.functions.declaration import TableFunction
@@ -58,10 +59,15 @@ def plan(name: str, arguments: str, prefix: str) -> str:
 
 
 def _series_query(name: str, given: dict[str, Any], prefix: str) -> str:
+    part = Part.read(given["source"])
+    if part:
+        given["source"] = part.source
     source, time, value, keys = (argument.read(given.pop(argument.name)) for argument in _ARGUMENTS)
     refuse_repeats("key", keys)
     if folded(time) in map(folded, keys):
         raise CallError(f"key must not include the time column '{time}'")
+    if part:
+        part.check(keys)
     written = json.dumps(given)
     call = read_call(name, written)
     settings, texts = call.settings, text_column_of(call)
@@ -81,6 +87,8 @@ def _series_query(name: str, given: dict[str, Any], prefix: str) -> str:
         texts=f"[min({identifier(texts)}::VARCHAR), max({identifier(texts)}::VARCHAR)]" if texts else "NULL",
         surveyed_times="__ts_times" if needs_end or not settings.every else "NULL",
         surveyed_values="__ts_values" if needs_end else "NULL",
+        shared=f"SELECT {literal(part.shared)}" if part and part.shared else sql_file("engine/shared"),
+        output="__ts_votes" if part and not part.shared else "__ts_results",
         options=literal(written),
         columns=_result_columns(call, time, keys),
         strictness=_strictness(name, keys) if call.strict else "",

@@ -17,25 +17,20 @@ WITH __ts_groups AS MATERIALIZED (
         UNION ALL BY NAME SELECT NULL AS error WHERE false
     )
     GROUP BY {grouping}
-), __ts_shared AS (
-    SELECT to_json({{
-        step: arg_min([unit, count, digits], [-weight, unit, count, digits]) FILTER (weight > 0),
-        last: max(last),
-        series: sum(series)
-    }})::VARCHAR
+), __ts_votes AS (
+    SELECT vote.unit, vote.count, vote.digits,
+        sum(vote.weight)::BIGINT AS weight, max(vote.last) AS last, count(*) AS series
+    FROM (SELECT {udf}survey({surveyed_times}, {surveyed_values}, _ts_session()) AS vote FROM __ts_groups)
+    GROUP BY ALL
+), __ts_shared AS ({shared}), __ts_results AS (
+    SELECT {keys} {columns}
     FROM (
-        SELECT vote.unit, vote.count, vote.digits,
-            sum(vote.weight) AS weight, max(vote.last) AS last, count(*) AS series
-        FROM (SELECT {udf}survey({surveyed_times}, {surveyed_values}, _ts_session()) AS vote FROM __ts_groups)
-        GROUP BY ALL
+        SELECT {keys} {time}, unnest({udf}{function}(
+            __ts_times, __ts_values, __ts_inputs, __ts_texts, __ts_upstream,
+            {options}, (FROM __ts_shared), _ts_session()
+        )) AS __ts_row
+        FROM __ts_groups
     )
+    {strictness}
 )
-SELECT {keys} {columns}
-FROM (
-    SELECT {keys} {time}, unnest({udf}{function}(
-        __ts_times, __ts_values, __ts_inputs, __ts_texts, __ts_upstream,
-        {options}, (FROM __ts_shared), _ts_session()
-    )) AS __ts_row
-    FROM __ts_groups
-)
-{strictness}
+FROM {output}

@@ -17,6 +17,7 @@ from duckts.kernels.seasons import whole_seasons
 from duckts.series.batch import Batch
 
 _MANY, _FEW = 0.05, 5  # anomalies, as a share and as a count
+_LARGEST_SCORE = 1e15  # any departure from an exact series is infinitely many sigmas
 _MOST_FREEDOM = 1000  # beyond it Student's t hardly changes
 
 
@@ -41,7 +42,7 @@ def ts_anomalies(batch: Batch, level: float, baseline: int | str | None) -> Colu
 
     remedy = "give" if baseline is None else "give a baseline of"
     remarks.fail(known < FEWEST_VALUES, f"too short: {remedy} at least {FEWEST_VALUES} values")
-    remarks.fail(values.count(~np.isfinite(upper.flat - lower.flat) | np.isinf(scores.flat)) > 0, TOO_LARGE)
+    remarks.fail(values.count(~np.isfinite(upper.flat - lower.flat)) > 0, TOO_LARGE)
     if periods:
         remarks.note(known < 2 * periods[0], "the season is left out until there are two cycles of values")
     outside = (values.flat < lower.flat) | (values.flat > upper.flat)
@@ -53,7 +54,7 @@ def ts_anomalies(batch: Batch, level: float, baseline: int | str | None) -> Colu
         "expected": expected.flat,
         "lower": lower.flat,
         "upper": upper.flat,
-        "score": scores.flat,
+        "score": np.clip(scores.flat, -_LARGEST_SCORE, _LARGEST_SCORE),
         "anomaly": np.where(np.isnan(values.flat), np.nan, outside),
     }
 

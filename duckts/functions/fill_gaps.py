@@ -43,6 +43,7 @@ def ts_fill_gaps(batch: Batch, method: str | None) -> Columns:
     if method == "seasonal":
         _follow_seasons(batch, values.count(given) > 0, filled)
     if method is not None:
+        refuse_overflow(batch, values, filled.flat)
         left = filled.observed() < filled.lengths
         batch.remarks.note(left, "gaps at an end were left NULL, having no value beyond them")
     return {"value": filled.flat, "was_filled": given | batch.absent}
@@ -56,4 +57,3 @@ def _follow_seasons(batch: Batch, wanted: Bools, filled: Ragged) -> None:
     if len(series):
         where = values.locate(series, 0, values.lengths[series]).flat
         filled.flat[where] = fill_seasonally(values.take(series), periods)
-        refuse_overflow(batch, values, filled.flat)

@@ -29,9 +29,10 @@ def interpolate_gaps(y: Floats) -> None:
 
 @lean_kernel
 def carry_forward(y: Floats) -> None:
-    for t in range(1, y.size):
-        if math.isnan(y[t]):
-            y[t] = y[t - 1]
+    last = 0
+    for t in range(y.size):
+        last = max(last, t * (y[t] == y[t]))  # no branch for scattered gaps to mispredict
+        y[t] = y[last]
 
 
 @lean_kernel

@@ -4,8 +4,10 @@ import math
 
 import numpy as np
 
+from duckts.kernels.gaps import count_observed
 from duckts.kernels.magnitude import ROUNDING, magnitude
-from duckts.kernels.runtime import Floats, kernel
+from duckts.kernels.runtime import Floats, kernel, reassociating_kernel
+from duckts.kernels.vectors import observed_mean
 
 # The paper's table 1.
 P_VALUES = (0.1, 0.05, 0.025, 0.01)
@@ -21,41 +23,41 @@ def kpss(y: Floats, trend: bool, lags: int, unit: float) -> float:
 
     A gap keeps its place in time and adds nothing to any sum.
     """
-    n, count, first, mean, centre = y.size, 0, math.nan, 0.0, 0.0
-    shrink = 1.0 / unit
-    for t in range(n):
-        if not math.isnan(y[t]):
-            first = first if count else y[t] * shrink
-            count += 1
-            mean += y[t] * shrink - first
-            centre += t
-    mean, centre = mean / count, centre / count
-    slope = spread = 0.0
+    n, count, mean, shrink = y.size, count_observed(y), observed_mean(y), 1.0 / unit
+    centre = slope = spread = 0.0
     if trend:
         for t in range(n):
+            centre += 0 if math.isnan(y[t]) else t
+        centre /= count
+        for t in range(n):
             if not math.isnan(y[t]):
-                slope += (t - centre) * (y[t] * shrink - first - mean)
+                slope += (t - centre) * (y[t] - mean) * shrink
                 spread += (t - centre) ** 2
         slope /= spread
 
-    partial = np.empty(n)
+    window = 1 + (usual_lags(count) if lags == USUAL_LAGS else lags)
+    padded = np.zeros(n + 2 * window)  # the partial sums, which start from 0 and come back to it
+    partial = padded[window:]
     running = squares = partial_squares = 0.0
     for t in range(n):
         if not math.isnan(y[t]):
-            residual = y[t] * shrink - first - mean - slope * (t - centre)
+            residual = (y[t] - mean) * shrink - slope * (t - centre)
             running += residual
             squares += residual * residual
             partial_squares += running * running
         partial[t] = running
     if not squares > count * ROUNDING**2 * (n if trend else 1):
         return math.nan
-
     # Bartlett's weighted autocovariances add up to the mean square of the sums over a moving window.
-    window = 1 + (usual_lags(count) if lags == USUAL_LAGS else lags)
-    long_run = 0.0
-    for t in range(n + window - 1):
-        long_run += (partial[min(t, n - 1)] - (partial[t - window] if t >= window else 0.0)) ** 2
-    return partial_squares * window / (count * long_run)
+    return partial_squares * window / (count * _squared_distance(partial, padded))
+
+
+@reassociating_kernel
+def _squared_distance(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for i in range(a.size):
+        total += (a[i] - b[i]) ** 2
+    return total
 
 
 @kernel

@@ -9,8 +9,9 @@ import math
 import numpy as np
 
 from duckts.kernels.runtime import Floats, inlined, kernel, lean_kernel, reassociating_kernel
+from duckts.kernels.vectors import dot
 
-POSITION, VALUE, WEIGHT = 0, 1, 2
+POSITION, VALUE, WEIGHT, SCRATCH = 0, 1, 2, 3  # only `loess` needs the last
 
 _TRICUBE_TERMS = 10
 _POWERS = _TRICUBE_TERMS + 4  # the normal equations of a quadratic reach the fourth power
@@ -32,18 +33,45 @@ def smooth_by_loess(y: Floats, window: int, degree: int, smooth: Floats) -> None
 def loess(points: Floats, count: int, window: int, degree: int, jump: int, fit: Floats) -> None:
     """STL's smoother, of degree 0 or 1: fitted every `jump` steps, with straight lines between."""
     x, left, i, last = points[POSITION], 0, 0, -1
+    half, shared = window // 2, points[SCRATCH][:window]
+    regular = count > 2 * window and _share_weights(points, count, shared)
     while True:
-        left = _nearest(x, count, window, x[i], left)
-        value = _local_line(points, count, window, degree, x[i], left)
+        if regular and half <= i < count - half:
+            left = i - half
+            value = dot(shared, points[VALUE][left:])
+        else:
+            left = _nearest(x, count, window, x[i], left)
+            value = _local_line(points, count, window, degree, x[i], left)
         here = int(x[i])
         fit[here] = points[VALUE, i] if math.isnan(value) else value
         if last >= 0:
             _join(fit, last, here)
         if i == count - 1:
             break
-        last, i = here, i + 1
+        last, i = here, min(i + jump, count - 1) if regular else i + 1
         while i < count - 1 and x[i + 1] <= here + jump:
             i += 1
+
+
+@lean_kernel
+def _share_weights(points: Floats, count: int, shared: Floats) -> bool:
+    """Without gaps or weights, every centred neighbourhood has the same weights, and needs no slope."""
+    regular = points[POSITION, count - 1] - points[POSITION, 0] == count - 1
+    for i in range(count):
+        regular &= points[WEIGHT, i] == 1.0
+    half, total = shared.size // 2, 0.0
+    for j in range(shared.size if regular else 0):
+        shared[j] = _tricube(abs(j - half) / half)
+        total += shared[j]
+    for j in range(shared.size if regular else 0):
+        shared[j] /= total
+    return regular
+
+
+@inlined
+def _tricube(u: float) -> float:
+    root = 1.0 - u * u * u
+    return root * root * root
 
 
 @lean_kernel
@@ -93,9 +121,7 @@ def _local_line(points: Floats, count: int, window: int, degree: int, at: float,
     w0 = w1 = w2 = y0 = y1 = 0.0
     for j in range(min(window, count)):
         d = x[j] - at
-        u = abs(d) * shrink
-        root = 1.0 - u * u * u if abs(d) < radius else 0.0
-        w = root * root * root * weights[j]
+        w = _tricube(abs(d) * shrink if abs(d) < radius else 1.0) * weights[j]
         w0 += w
         w1 += w * d
         w2 += w * d * d

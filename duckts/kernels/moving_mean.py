@@ -38,7 +38,7 @@ def _add_up_windows(y: Floats, span: int, means: Floats) -> None:
     for first in range(0, span - 3, 4):
         four = y[first:]
         for i in range(count):
-            means[i] += (four[i] + four[i + 1]) * share + (four[i + 2] + four[i + 3]) * share
+            means[i] += four[i] * share + four[i + 1] * share + four[i + 2] * share + four[i + 3] * share
     for first in range(span - span % 4, span):
         one = y[first:]
         for i in range(count):

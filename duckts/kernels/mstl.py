@@ -85,7 +85,7 @@ def _bisquare_weights(y: Floats, trend: Floats, seasonal: Floats, weights: Float
         if not math.isnan(y[t]):
             weights[count] = abs(y[t] - (trend[t] + seasonal[t]))
             count += 1
-    limit = 6.0 * median_in_place(weights[:count])
+    limit = 6.0 * median_in_place(weights[: max(count, 1)])
     for t in range(y.size):
         distance = abs(y[t] - (trend[t] + seasonal[t]))
         weight = (1.0 - (distance / limit) ** 2) ** 2 if distance <= 0.999 * limit else 0.0

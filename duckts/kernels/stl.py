@@ -57,7 +57,7 @@ def stl_passes(
     n = y.size
     if trend_window == 0:
         trend_window = math.ceil(1.5 * period / (1.0 - 1.5 / seasonal_window))
-    points, cycles, low = np.empty((3, n)), np.empty(n + 2 * period), np.empty(n + 2 * period)
+    points, cycles, low = np.empty((4, n)), np.empty(n + 2 * period), np.empty(n + 2 * period)
     gaps = count_observed(y) < n
     for _ in range(passes + _EXTRA_PASSES_WITH_GAPS * gaps):
         for season in range(period):
@@ -81,7 +81,8 @@ def stl_passes(
             seasonal[t] = cycles[period + t] - seasonal[t]
 
         count = _gather(y, seasonal, weights, 0, 1, 0, points)
-        _smooth(points, count, trend_window, 1, no_jumps, trend)
+        if count:  # an overflow in another season can leave nothing
+            _smooth(points, count, trend_window, 1, no_jumps, trend)
 
 
 @lean_kernel

@@ -46,12 +46,18 @@ def test_sparse_counts_are_not_anomalies(con):
     assert verdicts(con, np.random.default_rng(8).poisson(0.5, (50, 500))).mean() < 0.002
 
 
-def test_a_huge_spike_hides_no_other_and_taints_no_neighbour(con):
+@pytest.mark.parametrize("huge", [1e9, 1e99])
+def test_a_huge_spike_hides_no_other_and_taints_no_neighbour(con, huge):
     y = one_series()
-    y[[0, 30, 31, 90, 143]] += [10, 1e9, -1e4, 9, -10]
+    y[[0, 30, 31, 90, 143]] += [10, huge, -1e4, 9, -10]
     result = call(con, "ts_anomalies", y)
     assert np.flatnonzero(result["anomaly"]).tolist() == [0, 30, 31, 90, 143]
     assert_allclose(result["expected"], PROCESSES["trend"](0, 0), atol=2)
+
+
+def test_a_series_without_a_season(con):
+    y = np.random.default_rng(10).normal(size=60).cumsum() + 10 * (np.arange(60) == 40)
+    assert np.flatnonzero(call(con, "ts_anomalies", y, period=1)["anomaly"]).tolist() == [40]
 
 
 def test_two_seasons(con):

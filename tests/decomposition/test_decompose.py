@@ -102,3 +102,9 @@ def test_a_period_rounded_by_much_is_noted(con):
 def test_another_methods_option_is_refused(con):
     with pytest.raises(duckdb.Error, match="robust is an option of the method 'stl', not of 'classical'"):
         call(con, "ts_decompose", noisy(48), "method := 'classical', robust := true")
+
+
+@pytest.mark.parametrize("options", ["period := [2, 7]", "period := [2, 7], robust := true"])
+def test_an_overflow_is_an_error_row(con, options):
+    result = call(con, "ts_decompose", np.resize([1.7e308, -1.7e308, 1.7e308], 40), options)
+    assert "too large" in result["error"][0]

@@ -12,12 +12,14 @@ from duckts.kernels.mstl import PERIODIC, mstl
 from duckts.kernels.runtime import Floats, Ints, inlined, kernel, lean_kernel
 
 _ROUNDING = 1e-12  # of values scaled to 1
+_UNIT_OF_ZEROS = 1e-140  # so that any other value stands out
 _STL_PRECISION = 1e-4  # of the season's size: what a few passes leave of an exact pattern
 
 
 class Fit(NamedTuple):
     """On the scale of `transformed`."""
 
+    unit: float
     logged: bool
     expected: Floats  # each step's value, had it been left out
     spreads: Floats  # the standard deviation of that guess's error, as a multiple of one sigma
@@ -46,8 +48,10 @@ def cycles_in_window(window: int) -> float:
 
 
 @kernel
-def fit_values(kept: Floats, unit: float, logged: bool, periods: Ints, window: int) -> Fit:
+def fit_values(kept: Floats, logged: bool, periods: Ints, window: int) -> Fit:
     n, count = kept.size, count_observed(kept)
+    unit = magnitude(kept)  # not of the outliers, which may dwarf everything else
+    unit = unit if unit > 1e-300 else _UNIT_OF_ZEROS
     y, rest, seasonals = np.empty(n), np.empty(n), np.empty((n, periods.size))
     expected, spreads = np.empty(n), np.empty(n)
     for t in range(n):
@@ -83,7 +87,7 @@ def fit_values(kept: Floats, unit: float, logged: bool, periods: Ints, window: i
     forward_sigma = max(sigma / freedom, least_sigma)
     deviance = 2.0 * (count - 2) * (math.log(forward_sigma) + log_jacobian / count) + log_variances
     return Fit(
-        logged, expected, spreads, seasonals, 1.0 - freedom,
+        unit, logged, expected, spreads, seasonals, 1.0 - freedom,
         state, level_noise, slope_noise, forward_sigma, least_sigma, deviance,
     )  # fmt: skip
 

@@ -18,7 +18,7 @@ _MOST_ASIDE = 0.25
 
 
 @kernel
-def robust_fit(y: Floats, unit: float, periods: Ints, scores: Floats, sigmas: Floats) -> tuple[Fit, int]:
+def robust_fit(y: Floats, periods: Ints, scores: Floats, sigmas: Floats) -> tuple[Fit, int]:
     """Fill each step's score and sigma. Returns the fit, and the degrees of freedom of sigma."""
     kept, observed = np.empty(y.size), count_observed(y)
     for t in range(y.size):
@@ -27,8 +27,8 @@ def robust_fit(y: Floats, unit: float, periods: Ints, scores: Floats, sigmas: Fl
     while most < periods.size and observed >= 2 * periods[most]:
         most += 1
     seasons, window = min(most, 1), PERIODIC
-    fit = fit_values(kept, unit, False, periods[:seasons], window)
-    fit, freedom = _set_aside(y, kept, unit, fit, periods[:seasons], window, scores, sigmas)
+    fit = fit_values(kept, False, periods[:seasons], window)
+    fit, freedom = _set_aside(y, kept, fit, periods[:seasons], window, scores, sigmas)
 
     # One change of form at a time: the log, each number of seasons, then a season that moves.
     first_deviance, first_seasons = fit.deviance, seasons
@@ -41,13 +41,14 @@ def robust_fit(y: Floats, unit: float, periods: Ints, scores: Floats, sigmas: Fl
         else:
             moving = _MOVING_WINDOWS[trial - most - 1]
             possible = seasons > 0 and observed > periods[0] * cycles_in_window(moving)
-            possible &= trial == most + 1 or window != PERIODIC or observed < periods[0] * 11
+            if possible and trial > most + 1 and window == PERIODIC:
+                possible = observed < periods[0] * _MOVING_WINDOWS[0]  # too short for the first to differ
         if possible:
-            other = fit_values(kept, unit, logged, periods[:count], moving)
+            other = fit_values(kept, logged, periods[:count], moving)
             if other.deviance < fit.deviance - (_WORTHWHILE if trial >= 0 else 0.0):
                 fit, seasons, window = other, count, moving
     if fit.deviance < first_deviance:
-        fit, freedom = _set_aside(y, kept, unit, fit, periods[:seasons], window, scores, sigmas)
+        fit, freedom = _set_aside(y, kept, fit, periods[:seasons], window, scores, sigmas)
     return fit, freedom
 
 
@@ -81,12 +82,12 @@ def _is_positive(y: Floats) -> bool:
 
 @kernel
 def _set_aside(
-    y: Floats, kept: Floats, unit: float, fit: Fit, periods: Ints, window: int, scores: Floats, sigmas: Floats
+    y: Floats, kept: Floats, fit: Fit, periods: Ints, window: int, scores: Floats, sigmas: Floats
 ) -> tuple[Fit, int]:
     """Blank outliers in `kept` and fit again, until none is left. One that proves ordinary comes back."""
     observed, rounds = count_observed(y), 0
     while True:
-        freedom = _score(y, kept, unit, fit, scores, sigmas)
+        freedom = _score(y, kept, fit, scores, sigmas)
         limit = outlying_score(freedom)
         # The largest of many normal errors is no reason for another round.
         by_chance = max(limit, math.sqrt(2.0 * math.log(observed)) + 0.3)
@@ -108,16 +109,16 @@ def _set_aside(
             )
             chief &= not (t + 1 < y.size and abs(scores[t + 1]) > size and kept[t + 1] == y[t + 1])
             kept[t] = math.nan if size > limit and (chief or math.isnan(kept[t])) else y[t]
-        fit = fit_values(kept, unit, fit.logged, periods, window)
+        fit = fit_values(kept, fit.logged, periods, window)
         rounds += 1
 
 
 @lean_kernel
-def _score(y: Floats, kept: Floats, unit: float, fit: Fit, scores: Floats, sigmas: Floats) -> int:
+def _score(y: Floats, kept: Floats, fit: Fit, scores: Floats, sigmas: Floats) -> int:
     """A value's sigma comes from the other ordinary values. Returns its degrees of freedom."""
     count = 0
     for t in range(y.size):
-        scores[t] = (transformed(y[t], unit, fit.logged) - fit.expected[t]) / fit.spreads[t]
+        scores[t] = (transformed(y[t], fit.unit, fit.logged) - fit.expected[t]) / fit.spreads[t]
         if not math.isnan(kept[t]):
             sigmas[count] = abs(scores[t])
             count += 1

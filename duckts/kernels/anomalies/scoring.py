@@ -8,11 +8,9 @@ from duckts.kernels.anomalies.fit import Fit, transformed
 from duckts.kernels.anomalies.robust import clear_skewness, outlying_score, robust_fit
 from duckts.kernels.anomalies.trend import advance
 from duckts.kernels.gaps import count_observed
-from duckts.kernels.magnitude import magnitude
 from duckts.kernels.runtime import Floats, Ints, inlined, kernel, lean_kernel
 
 FEWEST_VALUES = 8
-_UNIT_OF_ZEROS = 1e-140  # so that whatever follows them stands out, yet has a finite score
 _SIGMA_MEMORY = 300  # values
 _NEW_NORMAL = 3  # outliers in a row on one side, after which the level is taken to have moved
 
@@ -37,21 +35,17 @@ def score_anomalies(
         return observed
     hindsight, sigmas, known = np.empty(y.size), np.empty(y.size), baseline
     while True:
-        unit = magnitude(y[:known])
-        unit = unit if unit > 1e-300 else _UNIT_OF_ZEROS
-        fit, freedom = robust_fit(y[:known], unit, periods, hindsight, sigmas)
+        fit, freedom = robust_fit(y[:known], periods, hindsight, sigmas)
         skewness = clear_skewness(hindsight[:known], freedom)
         if known == baseline:
             widths = _widths(critical, freedom, skewness)
             for t in range(known):
                 sigma = sigmas[t] * fit.spreads[t]
-                expected[t], lower[t], upper[t] = _band(fit.expected[t], sigma, widths, unit, fit.logged)
+                expected[t], lower[t], upper[t] = _band(fit.expected[t], sigma, widths, fit.unit, fit.logged)
                 scores[t] = hindsight[t]
         # Fitting afresh whenever the history has grown by half keeps the whole cost linear.
         until = min(known + known // 2, y.size)
-        _watch(
-            y[:until], known, unit, fit, periods, freedom, critical, skewness, expected, lower, upper, scores
-        )
+        _watch(y[:until], known, fit, periods, freedom, critical, skewness, expected, lower, upper, scores)
         if until == y.size:
             return observed
         known = until
@@ -79,7 +73,6 @@ def _band(
 def _watch(
     y: Floats,
     known: int,
-    unit: float,
     fit: Fit,
     periods: Ints,
     freedom: int,
@@ -99,9 +92,9 @@ def _watch(
         for column in range(count):
             seasonal += seasonals[_in_last_cycle(t, known, periods[column]), column]
         sigma = max(math.sqrt(variance), fit.least_sigma) * math.sqrt(state[2] + 1.0)
-        adjusted = transformed(y[t], unit, fit.logged) - seasonal
+        adjusted = transformed(y[t], fit.unit, fit.logged) - seasonal
         error, widths = adjusted - state[0], _widths(critical, freedom, skewness)
-        expected[t], lower[t], upper[t] = _band(state[0] + seasonal, sigma, widths, unit, fit.logged)
+        expected[t], lower[t], upper[t] = _band(state[0] + seasonal, sigma, widths, fit.unit, fit.logged)
         scores[t] = error / sigma
         if abs(scores[t]) > limit:
             streak = (streak if streak * error > 0 else 0) + (1 if error > 0 else -1)

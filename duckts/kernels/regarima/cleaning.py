@@ -16,6 +16,7 @@ from duckts.kernels.arima.layout import (
 from duckts.kernels.arima.likelihood import HAS_GAPS, NO_CONSTANT, TERMS
 from duckts.kernels.arima.process import ar_lags, arma_terms, describe_process, ma_lags, state_size
 from duckts.kernels.arima.search import Candidates, estimate
+from duckts.kernels.arima.starts import start_count
 from duckts.kernels.lanes import store
 from duckts.kernels.magnitude import ROUNDING, magnitude
 from duckts.kernels.regarima.filters import filtered, trimmed
@@ -25,6 +26,7 @@ from duckts.kernels.vectors import norm
 
 # Outliers distort the fit by which they are judged, so each of the first is followed by a new fit.
 _CAREFUL_ROUNDS = 10
+_FRESH_ROUNDS = 2  # after these, a model that is fitted from many starts goes on from its last estimates
 _MOST_ROUNDS = 40
 _MOST_CHANGES = 64  # in one round
 _CONVERGED = 0.02  # the largest move of an outlier's size, in sigmas, that calls for no new fit
@@ -80,9 +82,9 @@ def clean(
             break
         scale = _pose(y, cleaned, level, power, differences, gaps, target, facts)
         if scale:
-            terms = arma_terms(bare)
+            terms, resume = arma_terms(bare), turn >= _FRESH_ROUNDS and start_count(bare) > 1
             squares = estimate(
-                target, no_columns, facts, bare, bare, terms, False, False, room, tried, chosen, reflections
+                target, no_columns, facts, bare, bare, terms, False, resume, room, tried, chosen, reflections
             )
             sigma = scale * math.sqrt(squares / facts[TERMS])
         elif stage == SETTLED:

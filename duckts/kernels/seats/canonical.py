@@ -9,13 +9,14 @@ import math
 
 import numpy as np
 
-from duckts.kernels.regarima.filters import at_lag, spectrum_product, spectrum_sum
+from duckts.kernels.regarima.filters import at_lag, spectrum_of, spectrum_product, spectrum_sum
 from duckts.kernels.regarima.linear import solve_square
 from duckts.kernels.runtime import Floats, inlined, kernel, lean_kernel
 
 _GRID_PER_DEGREE = 16
 _REFINEMENTS = 16
 _AT_A_POLE = 1e-12
+_WORST_CONDITION = 1e8
 
 
 @kernel
@@ -48,6 +49,13 @@ def canonical_numerators(
         spectrum_sum(of_remainder, trend_noise + seasonal_noise + lacking, remainder),
         lacking,
     )
+
+
+@kernel
+def are_separable(own_ar: Floats, rest_ar: Floats) -> bool:
+    """Where both nearly vanish at one frequency, rounding would decide which component gets it."""
+    both = spectrum_sum(spectrum_of(own_ar), 1.0, spectrum_of(rest_ar))
+    return _minimum(both, both[:1]) > 1 / _WORST_CONDITION
 
 
 @lean_kernel

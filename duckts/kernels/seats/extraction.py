@@ -5,6 +5,8 @@ but needs neither. A component with its autoregression applied is a moving avera
 is a regression on the differenced series. So is the rest of the series, and the two fix the component.
 """
 
+import math
+
 import numpy as np
 
 from duckts.kernels.regarima.covariance import divide_by_covariance, factored_covariance
@@ -20,7 +22,7 @@ from duckts.kernels.regarima.filters import (
 )
 from duckts.kernels.regarima.linear import factorise_band, solve_band
 from duckts.kernels.runtime import Floats, kernel, lean_kernel
-from duckts.kernels.seats.canonical import canonical_numerators
+from duckts.kernels.seats.canonical import are_separable, canonical_numerators
 
 TREND, SEASONAL, REMAINDER, BUT_TREND, BUT_SEASONAL = range(5)
 
@@ -31,11 +33,15 @@ def extract_components(
 ) -> float:
     """Returns the white noise that the model lacked, as a share of its innovations' variance.
 
+    That is infinite, and the components are not written, where they cannot be told apart.
     The rows of `shares` are the factors of `ar` times `differences` that belong to each component,
     and their products without the trend's and without the seasonal's. `y` is longer than their degree.
     """
     ar, differences = trimmed(ar), trimmed(differences)
     trend_ar, seasonal_ar = trimmed(shares[TREND]), trimmed(shares[SEASONAL])
+    but_trend, but_seasonal = trimmed(shares[BUT_TREND]), trimmed(shares[BUT_SEASONAL])
+    if ar.size > 1 and not (are_separable(trend_ar, but_trend) and are_separable(seasonal_ar, but_seasonal)):
+        return math.inf
     trend_below, seasonal_below = spectrum_of(trend_ar), spectrum_of(seasonal_ar)
     remainder_below = spectrum_of(trimmed(shares[REMAINDER]))
     whole = spectrum_of(trimmed(ma))
@@ -55,9 +61,9 @@ def extract_components(
     divide_backward(weights, ar)
 
     of_rest = _joined(of_seasonal, seasonal_below, of_remainder, remainder_below)
-    _extract(y, weights, of_trend, trend_ar, of_rest, trimmed(shares[BUT_TREND]), trend)
+    _extract(y, weights, of_trend, trend_ar, of_rest, but_trend, trend)
     of_rest = _joined(of_trend, trend_below, of_remainder, remainder_below)
-    _extract(y, weights, of_seasonal, seasonal_ar, of_rest, trimmed(shares[BUT_SEASONAL]), seasonal)
+    _extract(y, weights, of_seasonal, seasonal_ar, of_rest, but_seasonal, seasonal)
     return lacking
 
 

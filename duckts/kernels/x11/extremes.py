@@ -96,6 +96,6 @@ def damp_extremes(
     """The series with only each weight's share of its irregular."""
     for t in range(y.size):
         if multiplicative:
-            damped[t] = y[t] / irregular[t] * (1 + weights[t] * (irregular[t] - 1))
+            damped[t] = y[t] / irregular[t] * (1 - weights[t] + weights[t] * irregular[t])
         else:
             damped[t] = y[t] - (1 - weights[t]) * irregular[t]

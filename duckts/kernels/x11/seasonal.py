@@ -15,6 +15,8 @@ THREE_BY_3, THREE_BY_5, THREE_BY_9, THREE_BY_15, STABLE = (
 )
 LEAST_MOVING_YEARS = 5
 LEAST_3X15_YEARS = 20
+# Values read to choose a filter. One year less hardly moves the ratio of a series long enough to reach this.
+_MOST_RATIO_WORK = 1_000_000
 
 # In proportion, from the end of the series inward: for the last year, the one before it, and so on.
 _END_WEIGHTS: dict[str, list[list[int]]] = {
@@ -94,8 +96,7 @@ def season_mean(si: Floats, first: int, period: int) -> float:
 def chosen_filter(si: Floats, period: int, first_season: int, multiplicative: bool) -> int:
     """By the moving seasonality ratio of whole calendar years. While it is unclear, a year is dropped."""
     end = si.size - (first_season + si.size) % period
-    # A long series whose ratio is unclear stays so for very many years, each a pass over it.
-    for _ in range(100):
+    for _ in range(1 + _MOST_RATIO_WORK // si.size):
         if end < LEAST_MOVING_YEARS * period:
             break
         ratio = _moving_seasonality_ratio(si[:end], period, multiplicative)

@@ -47,6 +47,7 @@ def seats(fit: ArimaFit, period: int) -> tuple[Floats, Floats]:
             where = y.locate(series, 0, part.lengths).flat[nearer]
             trend[where], seasonal[where] = other_trend[nearer], other_seasonal[nearer]
             lacking[series] = np.fmin(lacking[series], other_lacking)
+    remarks.fail(~np.isfinite(lacking), "the model's components cannot be told apart; use lower AR orders")
     remarks.note(
         (orders[:, SEASONAL_DIFFERENCES] == 0) & ~(owners == SEASONAL).any(axis=1),
         "the model has no seasonal component, so nothing was removed",
@@ -92,7 +93,7 @@ def _extract(
     shares = np.zeros((len(y), len(factors), max(factor.shape[1] for factor in factors)))
     for row, factor in enumerate(factors):
         shares[:, row, : factor.shape[1]] = factor
-    trend, seasonal = y.blank(), y.blank()
+    trend, seasonal = map(y.like, np.zeros((2, len(y.flat))))
     polynomials = map(Each, (*model_polynomials(orders, reflections, period), shares))
     lacking = map_series(extract_components, y, *polynomials, trend, seasonal)
     return trend.flat, seasonal.flat, lacking

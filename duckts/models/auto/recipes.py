@@ -17,6 +17,7 @@ _TRENDING: _Members = (
     ("raw", "arima(1,1,0) with drift"),
     ("raw", "drift"),
     ("root", "drift"),
+    ("root", "ets(A,Ad,N)"),
     ("root", "theta(dynamic)"),
     ("root", "arima(0,1,1) with drift"),
     ("log", "drift"),  # the only one to grow exponentially, so that trimming always stops a runaway
@@ -68,6 +69,8 @@ def recipe(kind: Kind, sign: Sign, period: int, cycles: int) -> str:
     members = _seasonal(period) if kind == Kind.SEASONAL else _TRENDING if kind == Kind.TRENDING else _LEVEL
     if kind != Kind.SEASONAL and period > 1 and cycles:
         members += (("raw", "snaive"),)
+    elif kind == Kind.LEVEL:
+        members += (("raw", "naive"),)
     return f"blend({', '.join(dict.fromkeys(_scaled(scale, model, sign) for scale, model in members))})"
 
 

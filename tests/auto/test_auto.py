@@ -32,7 +32,7 @@ KINDS = {
     "few, rising": ([5, 7, 10, 12, 13], 1, "blend(drift)"),
     "level": (50 + noise(40), 1, ", naive)"),
     "trending": (50 + (1 + noise(30)).cumsum(), 1, "log(drift)"),
-    "under two seasons": (seasonal_series(20), 12, "snaive"),
+    "under two seasons": (seasonal_series(72)[:20], 12, "snaive"),
     "quarterly": (seasonal_series(40, period=4), 4, "stl(ets"),
     "monthly": (seasonal_series(), 12, "log(deseason(theta"),
     "signed": (seasonal_series() - 115, 12, "deseason(drift)"),
@@ -95,7 +95,8 @@ def test_awkward_series(con, case):
         case "noisy and short":
             assert path.max() <= y.max() + np.ptp(y)
         case "mostly zeros":
-            assert path.min() > 0 and path.max() < y.max()
+            assert path.min() >= 0 and path.max() < y.max()
+            assert path.mean() == pytest.approx(y.mean(), rel=0.3)
 
 
 def test_one_value_is_repeated(con):

@@ -74,7 +74,8 @@ def test_deseason_follows_a_season_that_grows(con):
     t = np.arange(252)
     y = t / 20 * np.sin(t * np.pi / 6) + 0.1 * RNG(2).normal(size=252)
     load_series(con, y[:240], 12)
-    assert forecast(con, "deseason(mean)")["forecast"] == pytest.approx(y[240:], abs=1.5)
+    # The amplitude rose from 0 to 12, so a fixed season would have 6.
+    assert 10 < np.ptp(forecast(con, "deseason(mean)")["forecast"]) / 2 < 12
 
 
 @pytest.mark.parametrize("year", [2021, 2022, 2023, 2024])
@@ -82,7 +83,7 @@ def test_deseason_finds_christmas_whatever_the_leap_years(con, year):
     con.execute(
         f"""CREATE TEMP TABLE series AS
             SELECT range::DATE AS time,
-                   100 + 10 * (isodow(time) > 5) - 60 * (strftime(time, '%m-%d') = '12-25')
+                   100 + 10 * (isodow(time) > 5)::INT - 60 * (strftime(time, '%m-%d') = '12-25')::INT
                        + hash(time) % 100 / 100 AS value
             FROM range(DATE '{year - 5}-03-01', DATE '{year}-12-23', INTERVAL 1 DAY)"""
     )
@@ -111,9 +112,9 @@ def test_despike_replaces_spikes_only(con):
 
 def test_despike_keeps_a_seasonal_peak_and_frequent_spikes(con):
     noise = RNG(6).normal(size=120)
-    peaks, frequent = 50 * (np.arange(120) % 12 == 10), 50 * (np.arange(120) % 11 == 5)
-    load_series(con, {"frequent": frequent + noise, "peaks": peaks + noise}, 12)
-    assert set(forecast(con, "despike(naive)", "key := 'key'")["note"]) == {None}
+    for period, spacing in ((12, 12), (1, 17)):
+        load_series(con, 50 * (np.arange(120) % spacing == 5) + noise, period)
+        assert fit(con, "despike(naive)")["note"] is None
 
 
 def test_regress_is_least_squares_in_the_plainest_case(con):

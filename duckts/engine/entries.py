@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from duckts.engine import progress
+from duckts.engine.allowance import Allowance
 from duckts.engine.calls import read_call, read_options
 from duckts.engine.from_arrow import as_array, distinct_texts, read_rows, row_counts
 from duckts.engine.pool import map_chunks
@@ -56,12 +57,13 @@ def run_series(function: SeriesFunction, *columns: Any) -> pa.Array:
     unit, count, digits = source.get("step") or (0, 0, None)
     last = source.get("last")
     common = Shared(Step(unit, count), digits, None if last == NULL_TIME else last)
+    allowance = Allowance(context["memory"])
 
     with progress.meter(function.name, context["query"], source.get("series")) as meter:
 
         def run(start: int, stop: int) -> pa.Array:
             chunk = [column[start:stop] for column in series]
-            result = run_chunk(calls, call_of[start:stop], common, context["zone"], *chunk)
+            result = run_chunk(calls, call_of[start:stop], common, context["zone"], allowance, *chunk)
             meter.advance(stop - start)
             return result
 

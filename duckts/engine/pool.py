@@ -42,7 +42,7 @@ def map_chunks(
     task = _Task(work, offsets_of(rows + _ROWS_PER_SERIES), threads, _pace_of(job))
     waiting = _workers(threads, min(threads, len(rows)))
     for _ in range(min(threads, len(rows))):
-        waiting.put(task.run)
+        waiting.put(task.run_chunk)
     try:
         while not task.finished.wait(_POLL):
             interrupts.check()
@@ -81,34 +81,39 @@ class _Task(Generic[Result]):
         self._lock = threading.Lock()
         self._size = self._unfinished = len(offsets) - 1
         self._next = 0
+        self._abandoned = False
         self.results: dict[int, Result] = {}
         self.error: BaseException | None = None
         self.finished = threading.Event()
 
-    def run(self) -> None:
+    def run_chunk(self) -> bool:
+        """Whether more may be left."""
+        if not (chunk := self._claim()):
+            return False
+        start, stop = chunk
         try:
-            while chunk := self._claim():
-                start, stop = chunk
-                began = time.thread_time()
+            began = time.thread_time()
+            with interrupts.watching(lambda: self._abandoned):
                 self.results[start] = self._work(start, stop)
-                self._pace.record(self._offsets[stop] - self._offsets[start], time.thread_time() - began)
-                with self._lock:
-                    self._unfinished -= stop - start
-                    if not self._unfinished:
-                        self.finished.set()
+            self._pace.record(self._offsets[stop] - self._offsets[start], time.thread_time() - began)
         except BaseException as error:
-            self.error = error
+            self.error = self.error or error
             self.finished.set()
+            return False
+        with self._lock:
+            self._unfinished -= stop - start
+            if not self._unfinished:
+                self.finished.set()
+        return True
 
     def abandon(self) -> None:
-        """A kernel cannot be stopped, so chunks that are running end in the background."""
-        with self._lock:
-            self._next = self._size
+        """A kernel cannot be stopped, so batches that are running end in the background."""
+        self._abandoned = True
 
     def _claim(self) -> tuple[int, int] | None:
         with self._lock:
             start, offsets = self._next, self._offsets
-            if start == self._size:
+            if start == self._size or self._abandoned:
                 return None
             share = (offsets[-1] - offsets[start]) / (2 * self._threads - 1)
             fitting = np.searchsorted(offsets, offsets[start] + int(self._pace.next_rows(share)), "right") - 1
@@ -116,7 +121,7 @@ class _Task(Generic[Result]):
             return start, self._next
 
 
-_Queue = queue.SimpleQueue[Callable[[], None]]
+_Queue = queue.SimpleQueue[Callable[[], bool]]
 _pools: dict[int, tuple[_Queue, list[threading.Thread]]] = {}
 _pools_lock = threading.Lock()
 
@@ -134,7 +139,14 @@ def _workers(threads: int, wanted: int) -> _Queue:
 
 def _serve(waiting: _Queue) -> None:
     while True:
-        waiting.get()()
+        _take_turn(waiting)
+
+
+def _take_turn(waiting: _Queue) -> None:
+    """One chunk, then to the back of the queue, so that a long query does not hold up a short one."""
+    run_chunk = waiting.get()
+    if run_chunk():
+        waiting.put(run_chunk)
 
 
 def _forget_workers() -> None:

@@ -9,10 +9,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from duckts.engine import interrupts
+from duckts.engine.allowance import Allowance
 from duckts.engine.calls import Call, option_of_kind
 from duckts.engine.from_arrow import read_rows
 from duckts.engine.result_rows import Piece, off_grid_piece, on_grid_piece
 from duckts.engine.to_arrow import joined, list_array, take
+from duckts.functions.declaration import SeriesFunction
 from duckts.functions.options import TextColumn
 from duckts.kernels.runtime import Ints, Ragged, Texts
 from duckts.kernels.runtime.arrays import groups_of
@@ -22,7 +25,7 @@ from duckts.series.settings import Shared
 
 
 def run_chunk(
-    calls: Sequence[Call], call_of: Ints, shared: Shared, zone: str,
+    calls: Sequence[Call], call_of: Ints, shared: Shared, zone: str, allowance: Allowance,
     times: pa.Array, values: pa.Array, inputs: pa.Array, texts: pa.Array, upstream: pa.Array,
 ) -> pa.Array:  # fmt: skip
     """A list of result rows for each series. `call_of` says whose options each one has."""
@@ -34,9 +37,13 @@ def run_chunk(
         for series in groups_of(call_of):
             call = calls[call_of[series[0]]]
             for part in lay_out(rows.take(series), clock, replace(call.settings, shared=shared)):
+                interrupts.check()
                 members = series[part.series]
                 own_texts = None if series_texts is None else series_texts[members]
-                pieces += [(members, piece) for piece in _run_part(call, part, own_texts)]
+                runs = _runs(call, own_texts)
+                if isinstance(part, OnGrid):
+                    allowance.spend(call.function, part, int(rows.times.lengths[members].sum()), runs)
+                pieces += [(members, piece) for piece in _run_part(call.function, part, runs)]
     return _by_series(pieces, len(rows))
 
 
@@ -56,12 +63,19 @@ def _series_texts(rows: SourceRows, extremes: pa.Array) -> Texts | None:
     return least
 
 
-def _run_part(call: Call, part: OnGrid | OffGrid, texts: Texts | None) -> Iterator[Piece]:
+def _runs(call: Call, texts: Texts | None) -> list[dict[str, Any]]:
+    """The options of each run of the implementation: one, or one for each item of `fans_out`."""
     function, options = call.function, dict(call.options)
     if text_option := option_of_kind(function, TextColumn):
         options[text_option.name] = texts
     fan = function.fans_out
-    runs: list[dict[str, Any]] = [options | {fan: item} for item in options[fan]] if fan else [options]
+    return [options | {fan: item} for item in options[fan]] if fan else [options]
+
+
+def _run_part(
+    function: SeriesFunction, part: OnGrid | OffGrid, runs: list[dict[str, Any]]
+) -> Iterator[Piece]:
+    fan = function.fans_out
     labels = [{fan: run[fan]} if fan else {} for run in runs]
     if isinstance(part, OffGrid):
         yield from (off_grid_piece(function, part, label) for label in labels)
@@ -71,7 +85,7 @@ def _run_part(call: Call, part: OnGrid | OffGrid, texts: Texts | None) -> Iterat
     batches = [replace(part.batch, remarks=part.batch.remarks.take(np.arange(len(part.batch)))) for _ in runs]
     results = [compute(batch, **run) if compute else None for batch, run in zip(batches, runs, strict=True)]
     if sound and function.across:
-        function.across(results, [batch.remarks for batch in batches], **options)
+        function.across(results, [batch.remarks for batch in batches], **runs[0])
     for batch, result, label in zip(batches, results, labels, strict=True):
         yield on_grid_piece(function, replace(part, batch=batch), result, label)
 

@@ -85,7 +85,7 @@ def series_function(
     failed_positions: for TIMED, `(batch, **options) -> Rows` without columns: the rows of series that
         failed before the implementation but whose times are known. Their values may be missing or infinite.
     across: `(results, remarks, **options)`, given a list of each once every item of `fans_out` has run.
-        It may set columns that compare the items.
+        It may set columns that compare the items. The options are those of the first item.
     """
 
     def declare(implementation: Implementation) -> SeriesFunction:

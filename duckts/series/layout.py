@@ -23,7 +23,11 @@ from duckts.series.values import AGGREGATES, LAST, MEAN, find_extent, scatter
 
 _NO_VALUES_ERROR = "the series has no values; check the value column and any filter"
 _NONE_UNTIL_ERROR = "the series has no values up to until; give a later one"
-_BATCH_STEPS = 1 << 21  # a few rows can span a long grid, so batches are cut by steps
+_TOO_WIDE_ERROR = (
+    f"the absent steps times the regressors are past the limit of {MAX_GRID:,}; look for a stray time, "
+    "or give a longer step with every and aggregate"
+)
+_BATCH_CELLS = 1 << 21  # a few rows can span a long grid, so batches are cut by steps and inputs
 
 
 @dataclass(frozen=True)
@@ -119,12 +123,15 @@ def _lay_out_step(
     row_steps = positions.flat[positions.offsets[1:] - 1] + 1
     ends = _history_ends(rows, positions, grid, until, settings)
     steps = row_steps if ends is None else np.maximum(row_steps, ends)
-    too_long = steps > MAX_GRID
-    rows.remarks.fail(too_long, TOO_LONG_ERROR)
+    cells = np.minimum(steps, MAX_GRID + 1) * (1 + len(rows.inputs))
+    too_wide = (steps - positions.lengths) * float(len(rows.inputs)) > MAX_GRID
+    too_long = (steps > MAX_GRID) | too_wide
+    rows.remarks.fail(steps > MAX_GRID, TOO_LONG_ERROR)
+    rows.remarks.fail(too_wide, _TOO_WIDE_ERROR)
     if too_long.any():
         yield _off_grid(np.flatnonzero(too_long), rows, grid.clock)
     fitting = np.flatnonzero(~too_long)
-    for piece in groups_of(offsets_of(steps[fitting])[:-1] // _BATCH_STEPS):
+    for piece in groups_of(offsets_of(cells[fitting])[:-1] // _BATCH_CELLS):
         series = fitting[piece]
         laid = _Laid(rows.take(series), positions.take(series), steps[series], settings)
         for part in laid.batches(grid.take(series), None if ends is None else ends[series]):

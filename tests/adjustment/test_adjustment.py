@@ -100,6 +100,20 @@ def test_many_troubles_at_once(con, method, period):
     assert np.std(adjust(con, y, options(method), period)["seasonal"] - season) < 0.6
 
 
+@both_methods
+def test_outliers_do_not_hide_one_another_in_short_series(con, method):
+    series, seasons = {}, []
+    for seed in range(100):
+        y, season = simulated(40, 4, seed)
+        first, second, third, shift = np.random.default_rng(seed).integers(1, 39, 4)
+        y[[first, second, third]] += [30, -30, 30]
+        y[shift:] += 40
+        series[seed] = y
+        seasons.append(season)
+    errors = adjust(con, series, options(method), 4)["seasonal"].reshape(100, 40) - seasons
+    assert errors.std(axis=1).max() < 1
+
+
 # X-11 is given no slope, because Henderson's end weights bend a line by design.
 @pytest.mark.parametrize(("method", "slope"), [("x11", 0), ("seats", 0), ("seats", 0.5)])
 @pytest.mark.parametrize("amplitude", [0, 1])

@@ -37,22 +37,24 @@ def clean(
     y: Floats,
     order: Ints,
     differences: Floats,
-    level: float,
     outliers: bool,
     gaps: bool,
+    bold: bool,
     room: Room,
     tried: Candidates,
     reflections: Floats,
+    levels: Floats,
     marks: Ints,
     cleaned: Floats,
     shifts: Floats,
 ) -> float:
-    """Revises `reflections`, and returns the revised `level`: NaN where the gaps cannot be estimated.
+    """Revises `reflections` and the one entry of `levels`. Returns the score, or NaN if UNFILLABLE.
 
     `cleaned` starts as a copy of `y`. It and the other results are those of `revise_outliers`.
+    A `bold` search takes every outlier that the first coefficients show before it fits others.
     """
     if not (outliers or gaps):
-        return level
+        return 0.0
     differences = trimmed(differences)
     power = order[DIFFERENCES] + order[SEASONAL_DIFFERENCES]
     if power and not order[CONSTANT]:  # the search centres a series, so without differences it has a mean
@@ -63,16 +65,21 @@ def clean(
         bare[i] = chosen[i] = 0 if i == CONSTANT else order[i]
     target, no_columns, facts = np.zeros(y.size), np.zeros((y.size, 1)), np.zeros(NO_CONSTANT + 1)
     before = np.zeros(y.size)
-    stage, changes, sigma = ADDING if outliers else SETTLED, 1, 0.0
+    stage, sigma, score = ADDING if outliers else SETTLED, 0.0, 0.0
 
     for turn in range(_MOST_ROUNDS):
         for t in range(y.size):
             before[t] = cleaned[t]
-        if turn >= _CAREFUL_ROUNDS:
-            changes = min(2 * changes, _MOST_CHANGES)
+        changes = (
+            _MOST_CHANGES
+            if bold and turn == 0
+            else min(1 << max(turn + 1 - _CAREFUL_ROUNDS, 0), _MOST_CHANGES)
+        )
         ar, ma = _polynomials(bare, reflections, room.state[0])
-        stage, level = revise_outliers(y, ar, ma, differences, power, stage, changes, marks, cleaned, shifts)
-        level *= order[CONSTANT]
+        stage, level, score = revise_outliers(
+            y, ar, ma, differences, power, stage, changes, marks, cleaned, shifts
+        )
+        levels[0] = level * order[CONSTANT]
         if stage == UNFILLABLE:
             return math.nan
         moved = False
@@ -80,7 +87,7 @@ def clean(
             moved |= not math.isnan(y[t]) and abs(cleaned[t] - before[t]) > _CONVERGED * sigma
         if stage == SETTLED and not moved:
             break
-        scale = _pose(y, cleaned, level, power, differences, gaps, target, facts)
+        scale = _pose(y, cleaned, levels[0], power, differences, gaps, target, facts)
         if scale:
             terms, resume = arma_terms(bare), turn >= _FRESH_ROUNDS and start_count(bare) > 1
             squares = estimate(
@@ -89,7 +96,7 @@ def clean(
             sigma = scale * math.sqrt(squares / facts[TERMS])
         elif stage == SETTLED:
             break
-    return level
+    return score
 
 
 @kernel

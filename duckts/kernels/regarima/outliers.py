@@ -50,11 +50,12 @@ def revise_outliers(
     marks: Ints,
     cleaned: Floats,
     shifts: Floats,
-) -> tuple[int, float]:
+) -> tuple[int, float, float]:
     """Make up to `changes` changes to `marks`, which holds SPIKE and STEP as bits.
 
     `shifts` is the effect of the steps, and `cleaned` the series without outliers or gaps.
-    Returns the next stage, and the mean or drift.
+    Returns the next stage, the mean or drift, and a score for comparing searches of the series: about -2 log
+    likelihood, in which each outlier costs what it must gain to be significant.
     """
     errors = Errors(ar, differences, factored_covariance(ar, spectrum_of(ma), y.size - differences.size + 1))
     scores = np.zeros(y.size)
@@ -70,7 +71,7 @@ def revise_outliers(
     for t in range(y.size):
         if math.isnan(y[t]):
             if not put_regressor(errors, regressors, fixed, SPIKE, t):
-                return UNFILLABLE, 0.0
+                return UNFILLABLE, 0.0, math.inf
             fixed += 1
     if constant_power != NO_POWER:
         fixed += put_regressor(errors, regressors, fixed, POWER, constant_power)
@@ -95,7 +96,7 @@ def revise_outliers(
                 stage = DROPPING if count > fixed else SETTLED
                 continue
         else:
-            sigma = math.sqrt(max(dot(rest, weigh(errors, rest)) / freedom, _ROUNDING * _ROUNDING))
+            sigma = _sigma(errors, rest, freedom)
             weakest, strength = _weakest(regressors, fixed, coefficients)
             if strength > critical * sigma:
                 stage = DROPPING if changed else SETTLED
@@ -105,7 +106,8 @@ def revise_outliers(
         changed += 1
         coefficients, rest = regress(regressors, count, scores)
 
-    return stage, _write_effects(y, regressors, coefficients, spread, cleaned, shifts)
+    score = 2 * freedom * math.log(_sigma(errors, rest, freedom)) + (count - fixed) * critical * critical
+    return stage, _write_effects(y, regressors, coefficients, spread, cleaned, shifts), score
 
 
 @kernel
@@ -125,6 +127,11 @@ def _critical_value(size: int) -> float:
     """The Census Bureau's default: about the 5% point of the largest of `size` t statistics."""
     root = math.sqrt(2 * math.log(size))
     return 8.5672 - 0.06849 * root - 6.8039 * math.log(4 * math.pi * math.log(size)) / (2 * root)
+
+
+@kernel
+def _sigma(errors: Errors, rest: Floats, freedom: int) -> float:
+    return math.sqrt(max(dot(rest, weigh(errors, rest)) / freedom, _ROUNDING * _ROUNDING))
 
 
 @kernel

@@ -10,7 +10,7 @@ from duckts.kernels.arima.layout import ORDER_SIZE, PERIOD, new_room
 from duckts.kernels.arima.search import new_candidates
 from duckts.kernels.regarima.cleaning import clean
 from duckts.kernels.regarima.regression import SPIKE, STEP
-from duckts.kernels.runtime import Each, Floats, Ints, Ragged, Remarks, map_series
+from duckts.kernels.runtime import Bools, Each, Floats, Ints, Ragged, Remarks, map_series
 from duckts.kernels.runtime.arrays import groups_of
 from duckts.models.adjustment import AIRLINE
 from duckts.models.adjustment.polynomials import product, unit_root_factors
@@ -20,12 +20,30 @@ from duckts.models.contract import History, Model
 from duckts.models.registry import read_model
 from duckts.models.routing import Routed
 
+_AIRLINE_ORDER = [0, 1, 0, 1, 0, 1, 1]  # but for the period
+_STEADY_COEFFICIENTS = (-0.5, -0.99)
+_SHORT_SERIES = 60
+_SEVERAL_OUTLIERS = 3
+_FAR_BETTER = 15.0  # about the cost of one outlier
+
 
 @dataclass(frozen=True)
 class Preadjusted:
     cleaned: Ragged  # without gaps or outliers
     shifts: Floats  # the effect of the level shifts, which belongs to the trend
     fit: ArimaFit  # of `cleaned`
+
+
+@dataclass(frozen=True)
+class _Found:
+    """What the kernel `clean` gives, for a batch."""
+
+    scores: Floats
+    reflections: Floats
+    levels: Floats
+    marks: Ints
+    cleaned: Floats
+    shifts: Floats
 
 
 def preadjust(y: Ragged, period: int, model: Model, outliers: bool, remarks: Remarks) -> Preadjusted:
@@ -41,28 +59,79 @@ def preadjust(y: Ragged, period: int, model: Model, outliers: bool, remarks: Rem
     if not (outliers or gappy.any()):
         return Preadjusted(cleaned, shifts, fit)
 
-    marks = y.like(np.zeros(len(y.flat), np.int64))
-    fit.level = map_series(
-        clean,
-        y,
-        Each(fit.orders),
-        Each(product(*unit_root_factors(fit.orders, period))),
-        Each(fit.level),
-        Each(outliers & ~remarks.failed),
-        Each(gappy & ~remarks.failed),
-        new_room(fit.orders, 1, kalman=bool(gappy.any())),
-        new_candidates(1, fit.reflections.shape[1]),
-        Each(fit.reflections),
-        marks,
-        cleaned,
-        y.like(shifts),
-    )
+    found = _search(y, fit.orders, fit.reflections, fit.level, period, outliers, ~remarks.failed)
     remarks.fail(
-        np.isnan(fit.level), "too few values are left to estimate the gaps; give fill, or more values"
+        np.isnan(found.scores), "too few values are left to estimate the gaps; give fill, or more values"
     )
+    if outliers:
+        _search_again(y, fit.orders, period, found)
+    cleaned.flat[:], fit.reflections, fit.level = found.cleaned, found.reflections, found.levels
+    marks, shifts = y.like(found.marks), found.shifts
     remarks.note(gappy, "gaps were estimated by the ARIMA model")
     _note_outliers(y.count(marks.flat & SPIKE > 0), y.count(marks.flat & STEP > 0), remarks)
     return Preadjusted(cleaned, shifts, fit)
+
+
+def _search(
+    y: Ragged,
+    orders: Ints,
+    reflections: Floats,
+    levels: Floats,
+    period: int,
+    outliers: bool,
+    sound: Bools,
+    bold: bool = False,
+) -> _Found:
+    size, gappy = len(y.flat), y.observed() < y.lengths
+    marks, cleaned, shifts = np.zeros(size, np.int64), y.flat.copy(), np.zeros(size)
+    scores = map_series(
+        clean,
+        y,
+        Each(orders),
+        Each(product(*unit_root_factors(orders, period))),
+        Each(outliers & sound),
+        Each(gappy & sound),
+        bold,
+        new_room(orders, 1, kalman=bool(gappy.any())),
+        new_candidates(1, reflections.shape[1]),
+        Each(reflections),
+        Each(levels.reshape(-1, 1)),
+        *map(y.like, (marks, cleaned, shifts)),
+    )
+    return _Found(scores, reflections, levels, marks, cleaned, shifts)
+
+
+def _search_again(y: Ragged, orders: Ints, period: int, found: _Found) -> None:
+    """Several outliers can so distort the airline model's fit that they hide, or seem to be elsewhere.
+
+    Where that is likely, search from a fixed season, which an outlier does not echo through, and take the
+    result if it is far better.
+    """
+    doubtful = (y.lengths <= _SHORT_SERIES) | (y.count(found.marks > 0) >= _SEVERAL_OUTLIERS)
+    airline = (orders == [*_AIRLINE_ORDER, period]).all(axis=1)
+    if not len(series := np.flatnonzero(doubtful & airline & ~np.isnan(found.scores))):
+        return
+    part, start = y.take(series), np.zeros((len(series), found.reflections.shape[1]))
+    start[:, :2] = _STEADY_COEFFICIENTS
+    again = _search(
+        part,
+        orders[series],
+        start,
+        np.zeros(len(series)),
+        period,
+        True,
+        np.ones(len(series), bool),
+        bold=True,
+    )
+    better = again.scores < found.scores[series] - _FAR_BETTER
+    rows = part.spread(better)
+    where = y.locate(series, 0, part.lengths).flat[rows]
+    found.reflections[series[better]] = again.reflections[better]
+    found.marks[where], found.cleaned[where], found.shifts[where] = (
+        again.marks[rows],
+        again.cleaned[rows],
+        again.shifts[rows],
+    )
 
 
 def _first_fit(model: Model, history: History, cleaned: Ragged, remarks: Remarks) -> ArimaFit:

@@ -111,7 +111,7 @@ def test_outliers_do_not_hide_one_another_in_short_series(con, method):
         series[seed] = y
         seasons.append(season)
     errors = adjust(con, series, options(method), 4)["seasonal"].reshape(100, 40) - seasons
-    assert errors.std(axis=1).max() < 1
+    assert errors.std(axis=1).max() < 2  # one missed spike leaves about 3
 
 
 # X-11 is given no slope, because Henderson's end weights bend a line by design.

@@ -24,7 +24,7 @@ _AIRLINE_ORDER = [0, 1, 0, 1, 0, 1, 1]  # but for the period
 _STEADY_COEFFICIENTS = (-0.5, -0.99)
 _SHORT_SERIES = 60
 _SEVERAL_OUTLIERS = 3
-_FAR_BETTER = 15.0  # about the cost of one outlier
+_FAR_BETTER = 30.0  # the cost of about two outliers; any less, and short series are overfitted
 
 
 @dataclass(frozen=True)

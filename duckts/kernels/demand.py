@@ -12,6 +12,8 @@ SMOOTHING_WEIGHTS = (0.02, 0.05, 0.1, 0.2, 0.4)
 _TEMPERING = 0.5
 # A season is believed by half when its indices vary this many times as much as noise would make them.
 _SEASON_DOUBT = 2.0
+# Under a season, errors are taken up to this many steps ahead, lest short bursts favour a fast weight.
+_LEAD = 3
 
 
 @inlined
@@ -56,12 +58,13 @@ def _smooth(
     """The last level and the sum of squared errors. `fitted` gains a share of each one-step forecast."""
     start = first_sale(y)
     season = (phase + start) % indices.size
-    sold = exposure = level = squares = 0.0
+    sold = exposure = level = held = squares = 0.0
     for t in range(start, y.size):
-        expected = level * indices[season]
-        fitted[t] += share * expected
+        fitted[t] += share * level * indices[season]
+        if indices.size == 1 or (y.size - t) % _LEAD == 0 or t - start <= _LEAD:
+            held = level
         if not math.isnan(y[t]):
-            squares += (y[t] - expected) ** 2 if t > start else 0.0
+            squares += (y[t] - held * indices[season]) ** 2 if t > start else 0.0
             # Below this, arithmetic turns to subnormal numbers, which are slow.
             sold = ((1 - weight) * sold if sold > 1e-150 else 0.0) + y[t]
             exposure = (1 - weight) * exposure + indices[season]
@@ -72,7 +75,7 @@ def _smooth(
 
 @lean_kernel
 def estimate_shares(y: Floats, phase: int, indices: Floats, shares: Floats, scratch: Floats) -> None:
-    """Each smoothing weight's share of the mixture, by the likelihood of its one-step errors."""
+    """Each smoothing weight's share of the mixture, by the likelihood of its errors."""
     count, least, total = 0, math.inf, 0.0
     for t in range(first_sale(y) + 1, y.size):
         count += not math.isnan(y[t])

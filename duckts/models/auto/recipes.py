@@ -45,6 +45,7 @@ _MONTHLY: _Members = (
 _DAILY: _Members = (
     ("raw", "deseason(arima)"),
     ("raw", "demand"),
+    ("raw", "snaive"),
     ("root", _SEASONAL_WALK),
     ("root", "deseason(arima(1,1,1))"),
     ("root", "deseason(arima(2,0,1))"),

@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from duckts.hosts.python import connect, register
+    from duckts.plots import plot
     from duckts.sample_data import sample
 
-__all__ = ["connect", "register", "sample"]
+__all__ = ["connect", "plot", "register", "sample"]
 
 # Imported on first use: the command and the extension load this package, and must start quickly.
 _HOMES = {
     "connect": "duckts.hosts.python",
+    "plot": "duckts.plots",
     "register": "duckts.hosts.python",
     "sample": "duckts.sample_data",
 }

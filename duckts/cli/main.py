@@ -19,7 +19,7 @@ from collections.abc import Sequence
 
 from duckts.cli.messages import CommandError, say
 
-COMMANDS = ("forecast", "sql", "shell", "install", "warm", "sample")
+COMMANDS = ("forecast", "plot", "report", "sql", "shell", "install", "warm", "sample")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,0 +1,1 @@
+"""What goes in one series' panel, for each kind of picture."""

@@ -9,7 +9,7 @@ from duckts.kernels.runtime import Floats, kernel
 from duckts.kernels.strength import seasonal_strength
 
 STRONG_SEASON = 0.64
-_KPSS_AT_5_PERCENT = LEVEL_CRITICAL[1]
+KPSS_AT_5_PERCENT = LEVEL_CRITICAL[1]
 
 
 @kernel
@@ -29,7 +29,7 @@ def ndiffs(y: Floats, period: int, seasonal_differences: int, most: int) -> int:
     for _ in range(seasonal_differences):
         y = differenced(y, period)
     for taken in range(most):
-        if not kpss(y, False, USUAL_LAGS, unit) > _KPSS_AT_5_PERCENT:
+        if not kpss(y, False, USUAL_LAGS, unit) > KPSS_AT_5_PERCENT:
             return taken
         y = differenced(y, 1)
     return most

@@ -1,8 +1,8 @@
-"""Which of a step's seasons count for a series."""
+"""Which of a step's seasons count for a series, and how well its values cover them."""
 
 import numpy as np
 
-from duckts.kernels.runtime import Ints
+from duckts.kernels.runtime import Ints, Ragged
 
 
 def counted_seasons(periods: tuple[float, ...], lengths: Ints) -> Ints:
@@ -19,3 +19,14 @@ def shortest_season(periods: tuple[float, ...]) -> int:
 def whole_seasons(periods: tuple[float, ...]) -> list[int]:
     """The periods that a method with several whole seasons takes, ascending."""
     return sorted({round(period) for period in periods} - {1})
+
+
+def fewest_in_a_season(y: Ragged, period: int) -> Ints:
+    """How many values the season's worst covered step has."""
+    fewest = y.lengths // period
+    if len(gappy := np.flatnonzero((y.observed() < y.lengths) & (fewest > 0))):
+        part = y.take(gappy)
+        cells = part.spread(np.arange(len(part)) * period) + part.positions() % period
+        counts = np.bincount(cells[~np.isnan(part.flat)], minlength=len(part) * period)
+        fewest[gappy] = counts.reshape(-1, period).min(axis=1)
+    return fewest

@@ -20,16 +20,19 @@ from duckts.kernels.arima.layout import (
     lost_steps,
     state_sizes,
 )
-from duckts.kernels.differencing import ndiffs, nsdiffs
+from duckts.kernels.differencing import KPSS_AT_5_PERCENT, ndiffs, nsdiffs
+from duckts.kernels.kpss import kpss_statistic
 from duckts.kernels.least_squares import least_squares
 from duckts.kernels.limits import MAX_ARIMA_WORK
 from duckts.kernels.magnitude import ROUNDING
 from duckts.kernels.runtime import Bools, Each, Ints, Ragged, Remarks, for_each_series, map_series
+from duckts.kernels.seasons import fewest_in_a_season
 from duckts.models.arima.regression import binary_units, is_differenced
 from duckts.models.arima.specification import Specification
 from duckts.models.contract import History
 
 FEW_VALUES = 10  # below this, AICc's correction outweighs any evidence for a mean
+_FEW_FOR_KPSS = 12
 _FILTER_RUNS = 50  # about what estimating costs, where gaps call for the Kalman filter
 
 
@@ -109,12 +112,13 @@ def _choose_differences(
     seasonal = np.full(len(y), seasonal_least)
     if period > 1 and seasonal_least < seasonal_most:
         wanted = map_series(nsdiffs, y, Each(periods), seasonal_most).astype(np.int64)
-        coverage = _fewest_in_a_season(y, period)
+        coverage = fewest_in_a_season(y, period)
         remarks.note(coverage < wanted, "some steps of the season have no values, so it is not differenced")
         seasonal = np.maximum(np.minimum(wanted, coverage), seasonal)
     orders[:, SEASONAL_DIFFERENCES], orders[:, DIFFERENCES] = seasonal, least
     if least < most:
         wanted = map_series(ndiffs, y, Each(periods), Each(seasonal), most).astype(np.int64)
+        wanted = np.maximum(wanted, _wanders_plainly(y) & (seasonal == 0))
         spare = y.observed() - periods * seasonal - len(history.regressor_names) - 2
         orders[:, DIFFERENCES] = np.maximum(np.minimum(wanted, spare), least)
 
@@ -130,15 +134,12 @@ def _unexplained(history: History) -> Ragged:
     return y.like(residuals.flat * y.spread(real))
 
 
-def _fewest_in_a_season(y: Ragged, period: int) -> Ints:
-    """How many values the season's worst covered step has."""
-    fewest = y.lengths // period
-    if len(gappy := np.flatnonzero(y.observed() < y.lengths)):
-        part = y.take(gappy)
-        cells = part.spread(np.arange(len(part)) * period) + part.positions() % period
-        counts = np.bincount(cells[~np.isnan(part.flat)], minlength=len(part) * period)
-        fewest[gappy] = counts.reshape(-1, period).min(axis=1)
-    return fewest
+def _wanders_plainly(y: Ragged) -> Bools:
+    """Under 12 values, KPSS at its usual lags accepts even a straight line. Without lags it can tell."""
+    wanders = np.zeros(len(y), bool)
+    if len(short := np.flatnonzero(y.observed() < _FEW_FOR_KPSS)):
+        wanders[short] = map_series(kpss_statistic, y.take(short), False, 0) > KPSS_AT_5_PERCENT
+    return wanders
 
 
 def _refuse_unfit(y: Ragged, low: Ints, needed: Ints, runs_with_gaps: int, remarks: Remarks) -> None:
@@ -149,7 +150,7 @@ def _refuse_unfit(y: Ragged, low: Ints, needed: Ints, runs_with_gaps: int, remar
     )
     if low[:, SEASONAL_DIFFERENCES].any():
         remarks.fail(
-            _fewest_in_a_season(y, low[:, PERIOD].max()) < low[:, SEASONAL_DIFFERENCES],
+            fewest_in_a_season(y, low[:, PERIOD].max()) < low[:, SEASONAL_DIFFERENCES],
             "some steps of the season have too few values for seasonal differencing; use D = 0, or fill",
         )
     work = y.lengths * state_sizes(low) ** 2.0 * np.where(observed < y.lengths, runs_with_gaps, 1)

@@ -23,6 +23,7 @@ from duckts.models.ets.fit import (
 )
 from duckts.models.ets.notation import read_period, read_weights, spell_weights
 from duckts.models.notation import Call, word
+from duckts.models.unseen import note_unseen_seasons
 
 _PART_OF_WEIGHT = {"beta": TREND, "gamma": SEASONAL}
 
@@ -71,7 +72,8 @@ class HoltWinters(Model):
         observed = y.observed()
         forms, skips = np.full(len(y), self.form), np.full(len(y), skipped)
         estimated = int(count_parameters(np.array([self.form]), np.zeros(1, np.int64), self.given)[0])
-        needed, remedy = max(2 * period, skipped + estimated + 1), "gamma = false" if period > 1 else "naive"
+        needed = max(2 * period, skipped + estimated + 1)
+        remedy = "holt_winters(gamma = false), which has no season" if period > 1 else "naive"
         remarks.fail(
             observed < needed,
             lambda i: f"holt_winters needs {needed} values but the series has {observed[i]}; use {remedy}",
@@ -98,6 +100,7 @@ class HoltWinters(Model):
             np.arange(len(y)), 0, np.minimum(y.lengths, max(2 * period * (period > 1), skipped))
         )
         remarks.note(heads.observed() < heads.lengths, "gaps were interpolated for the initial states")
+        note_unseen_seasons(y, period, True, remarks)
         return SmoothingFit(
             history, remarks, self.spell, self.given, forms, initial, np.zeros_like(forms), skips
         )

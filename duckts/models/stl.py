@@ -18,6 +18,7 @@ from duckts.models.contract import Fit, Future, History, Model, Report
 from duckts.models.distributions import Distribution, Normal
 from duckts.models.notation import Call, Node, flag, whole
 from duckts.models.routing import fit_sound
+from duckts.models.unseen import note_unseen_seasons
 from duckts.models.wrapping import Stored, WrappedFit, Wrapper, inner_model
 
 
@@ -81,6 +82,7 @@ class Stl(Wrapper):
         remarks.fail(
             y.count(~np.isfinite(seasonal)) > 0, "the decomposition is not finite; rescale the values"
         )
+        note_unseen_seasons(y, periods[0], True, remarks)
         adjusted = history.with_values(y.flat - seasonal)
         if not self.inner.needs_season:
             adjusted = replace(adjusted, periods=())

@@ -37,6 +37,7 @@ from duckts.models.contract import Coefficient, Estimates, Fit, Future, History,
 from duckts.models.distributions import Normal
 from duckts.models.estimates import store, stored
 from duckts.models.notation import Call, number, spell, word
+from duckts.models.unseen import note_unseen_seasons
 
 _METHODS = ("standard", "optimised", "dynamic")
 _SEASONS = ("none", "additive", "multiplicative")
@@ -101,6 +102,7 @@ class Theta(Model):
         seasons = _Seasons(
             kinds, seasonal_indices(y, history.period, kinds != _NONE, kinds == _MULTIPLICATIVE)
         )
+        note_unseen_seasons(y, history.period, kinds != _NONE, remarks)
         adjusted = seasons.remove(y)
         share = 0.5 if self.standard and math.isnan(self.theta) else 1 - 1 / self.theta
         parameters = self._estimate(adjusted, np.tile([self.alpha, share, np.nan, np.nan], (len(y), 1)))

@@ -101,3 +101,12 @@ def test_awkward_series_give_finite_results_or_errors(con, model):
         for result in results:
             assert (result[name] is None) != (result["error"] is None), result
             assert all(np.isfinite(value) for value in result.values() if isinstance(value, float)), result
+
+
+@pytest.mark.parametrize("model", ["ets", "holt_winters", "theta", "stl(ses)"])
+def test_a_season_that_was_never_seen_is_noted(con, model):
+    y = seasonal_series(96)
+    closed = np.where(np.arange(96) % 12 == 7, np.nan, y)
+    load_series(con, {"closed": closed, "once": np.where(np.arange(96) == 31, np.nan, y)}, 12)
+    notes = forecast(con, model, "key := 'key', horizon := 1")["note"]
+    assert ["no value at all" in (note or "") for note in notes] == [True, False]

@@ -26,6 +26,7 @@ from duckts.models.ets.fit import (
 )
 from duckts.models.ets.notation import read_forms, read_period, read_weights, spell_form, spell_weights
 from duckts.models.notation import Call
+from duckts.models.unseen import note_unseen_seasons
 
 _SEARCHED_VALUES, _SEARCHED_CYCLES = 10_000, 10  # a longer series has its form chosen on its end
 _NEARLY_LEVEL = 1e-6  # below this relative range, multiplying and adding cannot be told apart
@@ -175,9 +176,4 @@ def _note_seasons(y: Ragged, period: int, seasonal: Bools, remarks: Remarks) -> 
             seasonal,
             f"the {period} initial seasonal states come from a smoothed classical decomposition",
         )
-    if len(series := np.flatnonzero(seasonal & (y.observed() < y.lengths))):
-        gappy = y.take(series)
-        cells = gappy.spread(np.arange(len(series)) * period) + gappy.positions() % period
-        seen = np.bincount(cells[~np.isnan(gappy.flat)], minlength=len(series) * period).reshape(-1, period)
-        unseen = np.isin(np.arange(len(y)), series[(seen == 0).any(axis=1)])
-        remarks.note(unseen, "some seasons have no value at all, so their forecasts are guesses")
+    note_unseen_seasons(y, period, seasonal, remarks)

@@ -162,3 +162,36 @@ def test_a_damaged_fit_gives_a_finite_forecast_or_an_error(con, pinned):
     assert np.isfinite(result["forecast"]).tolist() == [error is None for error in result["error"]]
     for report in rows(con, call("ts_fit", options), ["tslm(1)"]):
         assert (report["frozen"] is None) != (report["error"] is None)
+
+
+def test_model_column_may_hold_notation(con):
+    load_series(con, [1, 2, 4])
+    texts = {
+        "a": "naive",
+        "b": "Drift",
+        "c": fit(con, "mean")["frozen"],
+        "d": None,
+        "e": "naive",
+        "f": "guess",
+    }
+    load_series(con, dict.fromkeys(texts, (10, 10, 10, 40)))
+    with_column(con, texts)
+    options = "key := 'key', horizon := 1, model_column := 'frozen'"
+    result = forecast(con, "mean", options)
+    assert result["forecast"][:5] == pytest.approx([40, 50, 7 / 3, 17.5, 40])
+    assert "there is no model 'guess'" in result["error"][5]
+    tested = columns(con, call("ts_backtest", options + ", folds := 2") + " ORDER BY key, time", ["mean"])
+    assert tested["selected"][:10:2].tolist() == ["naive", "drift", "mean", "mean", "naive"]
+    assert ["after a cutoff" in (note or "") for note in tested["note"][:6:2]] == [False, False, True]
+
+
+def test_notation_in_model_column_must_suit_the_call(con):
+    load_series(con, {"a": [1, 2, 4, 7], "b": [1, 2, 4, 7]}, x=[0, 1, 0, 1] * 2)
+    with_column(con, {"a": "tslm(1)", "b": "naive"})
+    for function, options, complaint in [
+        ("ts_fit", ", regressors := 'x'", "naive cannot use them"),
+        ("ts_fit_lm", "", "takes a tslm model"),
+    ]:
+        sql = call(function, f"key := 'key', model_column := 'frozen'{options}") + " ORDER BY key"
+        sound, unsuited = rows(con, sql, ["tslm(trend)"])
+        assert sound["selected"] == "tslm(1)" and complaint in unsuited["error"]

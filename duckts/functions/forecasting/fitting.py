@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from duckts.functions.forecasting.options import family_mismatch, regressor_mismatch
+from duckts.functions.forecasting.options import check_regressors, read_fit, require_family
 from duckts.functions.forecasting.regressors import Regressors
 from duckts.kernels.runtime import CallError, Floats, Ints, Remarks, Texts
+from duckts.kernels.runtime.arrays import groups_of
 from duckts.models.contract import Fit, Future, History
-from duckts.models.frozen import Frozen, is_frozen, thaw
+from duckts.models.frozen import Frozen, is_frozen
 from duckts.models.registry import read_model
 from duckts.models.restoring import restore_each
 from duckts.models.routing import Routed
@@ -47,7 +48,7 @@ class BatchFit(Routed):
 
 
 class Fitter:
-    """Fits what a call asks for. A series whose frozen fit cannot serve fails in the batch's remarks."""
+    """Fits what a call asks for. A series whose own model cannot serve fails in the batch's remarks."""
 
     def __init__(
         self,
@@ -57,21 +58,23 @@ class Fitter:
         model_column: Texts | None,
         family: str | None = None,
     ) -> None:
-        self.batch, self.model, self.family = batch, model, family
+        self.batch, self.family = batch, family
         self.regressors = Regressors(batch, regressor_fill)
         starts = self.regressors.first_complete(batch.values)  # a lagged regressor begins with NULLs
         batch.remarks.note(starts > 0, "the values before the first row with every regressor were left out")
         seasons = np.full(len(batch), len(batch.periods))
         self.whole = Windows(np.arange(len(batch)), starts, batch.values.lengths - starts, seasons)
+        self.models, self.model_of = np.array([model], object), np.zeros(len(batch), np.int64)
         self.frozen: dict[int, Frozen] = {}
+        self.is_frozen = np.zeros(len(batch), bool)
         self.elapsed = np.zeros(len(batch), np.int64)
-        texts = np.full(len(batch), model if is_frozen(model) else None, object)
+        texts = np.full(len(batch), model, object)
         if model_column is not None:
             absent = np.array([text is None for text in model_column], bool)
             batch.remarks.note(absent, "model_column is NULL for this series, so model is used")
             texts = np.where(absent, texts, model_column)
         if model_column is not None or is_frozen(model):
-            self._thaw(texts)
+            self._read(texts)
 
     def fit_batch(self) -> BatchFit:
         """The fit of every whole series, its remarks added to the batch's."""
@@ -97,11 +100,13 @@ class Fitter:
         sound = np.flatnonzero(~remarks.failed)
         routes: list[tuple[Ints, Fit]] = []
         if self.frozen:
-            frozen = np.isin(windows.series[sound], list(self.frozen))
+            frozen = self.is_frozen[windows.series[sound]]
             routes += self._restore(history, windows, sound[frozen], remarks)
             sound = sound[~frozen]
-        if len(sound):
-            routes.append((sound, read_model(self.model).fit(history.take(sound))))
+        model_of = self.model_of[windows.series[sound]]
+        for group in groups_of(model_of):
+            model = read_model(self.models[model_of[group[0]]])
+            routes.append((sound[group], model.fit(history.take(sound[group]))))
         return BatchFit(history, routes, remarks)
 
     def _history(self, windows: Windows, remarks: Remarks) -> History:
@@ -119,30 +124,30 @@ class Fitter:
             np.zeros(len(windows), np.int64),
         )
 
-    def _thaw(self, texts: Texts) -> None:
-        thawed = {text: self._usable(text) for text in set(texts) - {None}}
-        found = [thawed.get(text) for text in texts]
-        self.batch.remarks.fail(np.array([isinstance(f, str) for f in found], bool), lambda i: str(found[i]))
+    def _read(self, texts: Texts) -> None:
+        """Each series' own model or frozen fit. One that cannot serve this call fails that series alone."""
+        read = {text: self._usable(text) for text in set(texts)}
+        found = [read[text] for text in texts]
+        self.batch.remarks.fail(np.array([isinstance(f, CallError) for f in found]), lambda i: str(found[i]))
         self.frozen = {series: f for series, f in enumerate(found) if isinstance(f, Frozen)}
+        self.is_frozen[list(self.frozen)] = True
         if self.frozen:
-            self._place_origins(np.array(list(self.frozen)))
+            self._place_origins(np.flatnonzero(self.is_frozen))
+        self.models, self.model_of = np.unique(np.where(self.is_frozen, "", texts), return_inverse=True)
 
-    def _usable(self, text: str) -> Frozen | str:
-        """The fit, or why it cannot serve this call."""
+    def _usable(self, text: str) -> Frozen | str | CallError:
         try:
-            frozen = thaw(text)
+            model = read_fit(text)
+            if isinstance(model, Frozen) and model.step != (step := self.batch.grid.step_text):
+                raise CallError(
+                    f"the frozen fit has a step of {model.step[:40]} but the series has one of {step}; "
+                    "give every, or fit again"
+                )
+            check_regressors(model, self.batch.input_names)
+            require_family(model, self.family)
         except CallError as error:
-            return str(error)
-        if frozen.step != (step := self.batch.grid.step_text):
-            return (
-                f"the frozen fit has a step of {frozen.step[:40]} but the series has one of {step}; "
-                "give every, or fit again"
-            )
-        return (
-            regressor_mismatch(frozen.regressors, self.batch.input_names)
-            or family_mismatch(frozen.selected, self.family)
-            or frozen
-        )
+            return error
+        return model
 
     def _place_origins(self, series: Ints) -> None:
         origins = np.array([self.frozen[index].origin for index in series.tolist()], object)

@@ -74,7 +74,7 @@ def backtest(
     """Forecast every fold, and sum up the folds' remarks in the batch's."""
     batch, cutoffs = fitter.batch, folds.cutoffs.flat
     batch.remarks.note(
-        np.isin(np.arange(len(batch)), list(fitter.frozen)),
+        fitter.is_frozen,
         "a frozen fit is not estimated again, so its estimates may have seen values after a cutoff",
     )
     windows = _training_windows(fitter, folds, train_size)

@@ -23,7 +23,7 @@ from duckts.functions.options import (
 from duckts.functions.time_options import Span
 from duckts.kernels.limits import MAX_HORIZON, MAX_MODELS, MAX_REGRESSORS
 from duckts.kernels.runtime import CallError, Ints
-from duckts.models.frozen import is_frozen, thaw
+from duckts.models.frozen import Frozen, is_frozen, thaw
 from duckts.models.registry import read_model
 from duckts.series.batch import Batch
 
@@ -35,7 +35,7 @@ class ModelText(Kind):
 
     def read(self, value: Any) -> str:
         text = Text().read(value)
-        (thaw if is_frozen(text) else read_model)(text)
+        read_fit(text)
         return text
 
 
@@ -59,7 +59,9 @@ REGRESSOR_FILL = Option(
     "stands in for a regressor's missing values; without it they are an error",
 )
 MODEL_COLUMN = Option(
-    "model_column", TextColumn(), "a column with each series' frozen fit; where it is NULL, `model` is fitted"
+    "model_column",
+    TextColumn(),
+    "a column with each series' frozen fit or model; where it is NULL, `model` is fitted",
 )
 
 
@@ -86,33 +88,43 @@ def check_models(*, model: Sequence[str], regressors: Sequence[str] | None, **_:
     if len(names) > MAX_REGRESSORS:
         raise CallError(f"regressors: there may be at most {MAX_REGRESSORS}")
     for text in model:
-        if is_frozen(text):
-            if mismatch := regressor_mismatch(thaw(text).regressors, names):
-                raise CallError(f"regressors: {mismatch}")
-        elif names and not read_model(text).takes_regressors:
-            raise CallError(f"regressors: the model {text} cannot use them; arima, tslm and auto can")
+        check_regressors(read_fit(text), names)
 
 
-def regressor_mismatch(frozen: Sequence[str], given: Sequence[str]) -> str | None:
-    if sorted(map(str.lower, frozen)) == sorted(map(str.lower, given)):
-        return None
-    if not frozen:
-        return "the frozen fit was made without regressors; leave them out"
-    return f"the frozen fit needs exactly the regressors {', '.join(frozen)}; give those"
+def read_fit(text: str) -> Frozen | str:
+    """A frozen fit, or notation that is known to be sound."""
+    if is_frozen(text):
+        return thaw(text)
+    read_model(text)
+    return text
 
 
-def family_mismatch(notation: str, family: str | None) -> str | None:
-    if family is None or read_model(notation).core.family == family:
-        return None
-    wanted = {"arima": "an arima model", "tslm": "a tslm model without errors"}[family]
-    return f"this function takes {wanted}, alone or in a wrapper such as log, not {notation}"
+def check_regressors(model: Frozen | str, given: Sequence[str]) -> None:
+    if isinstance(model, str):
+        if given and not read_model(model).takes_regressors:
+            raise CallError(f"regressors: the model {model} cannot use them; arima, tslm and auto can")
+    elif sorted(map(str.lower, model.regressors)) != sorted(map(str.lower, given)):
+        if not model.regressors:
+            raise CallError("regressors: the frozen fit was made without regressors; leave them out")
+        raise CallError(
+            f"regressors: the frozen fit needs exactly the regressors {', '.join(model.regressors)}; "
+            "give those"
+        )
+
+
+def require_family(model: Frozen | str, family: str | None) -> None:
+    notation = model if isinstance(model, str) else model.selected
+    if family is not None and read_model(notation).core.family != family:
+        wanted = {"arima": "an arima model", "tslm": "a tslm model without errors"}[family]
+        raise CallError(
+            f"model: this function takes {wanted}, alone or in a wrapper such as log, not {notation}"
+        )
 
 
 def check_family(family: str) -> Callable[..., None]:
     def check(*, model: Sequence[str], **options: Any) -> None:
         for text in model:
-            if mismatch := family_mismatch(thaw(text).selected if is_frozen(text) else text, family):
-                raise CallError(f"model: {mismatch}")
+            require_family(read_fit(text), family)
         check_models(model=model, **options)
 
     return check

@@ -25,7 +25,8 @@ class Call:
         """Refuse more arguments than these, other keywords, and parts ('seasonal', ...) not listed."""
         if len(self.arguments) > arguments:
             most = f"at most {arguments}" if arguments else "no"
-            raise CallError(f"{self.name} takes {most} unnamed argument{'s' * (arguments != 1)}")
+            named = f"; name each setting, as in {keywords[0]} = ..." if keywords else ""
+            raise CallError(f"{self.name} takes {most} unnamed argument{'s' * (arguments != 1)}{named}")
         for keyword in self.keywords.keys() - set(keywords):
             takes = f"it takes {', '.join(keywords)}" if keywords else "it takes none"
             raise CallError(f"{self.name} has no setting '{keyword}'; {takes}")

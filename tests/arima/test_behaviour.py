@@ -197,3 +197,42 @@ def test_any_series_gives_finite_numbers_or_an_error(con, model):
         assert step["error"] or step["note"] or np.isfinite(step["upper"])
     for found in rows(con, f"FROM ts_fit_arima({call})"):
         assert found["error"] or found["note"] or np.isfinite(found["aicc"])
+
+
+@pytest.mark.parametrize("n", range(5, 13))
+def test_a_short_steep_line_is_continued(con, n):
+    y = 100 - 8.0 * np.arange(n) + np.random.default_rng(n).normal(0, 0.5, n)
+    ahead = forecast(con, y, "arima", 3)
+    np.testing.assert_allclose(ahead["forecast"], 100 - 8.0 * np.arange(n, n + 3), atol=4)
+
+
+@pytest.mark.parametrize(("y", "std_error"), [([5], None), ([5] * 30, 0)])
+def test_no_standard_error_is_made_up_without_noise(con, y, std_error):
+    for coefficient in fit(con, y, "arima")["coefficients"]:
+        assert (coefficient["estimate"], coefficient["std_error"]) == (5, std_error)
+        assert coefficient["p_value"] is None
+
+
+def test_a_lacking_standard_error_is_explained(con):
+    y = simulate(3, 80, [0.6])
+    fresh = fit(con, y, "arima(1,0,0)")
+    assert fresh["note"] is None
+    assert "keeps no standard errors" in fit(con, y, fresh["frozen"])["note"]
+    load_series(con, dict(enumerate(np.random.default_rng(0).normal(size=(100, 30)))))
+    fits = rows(con, f"FROM ts_fit({SOURCE}, key := 'key', model := 'arima(3,0,3)')")
+    lacking = [any(c["std_error"] is None for c in found["coefficients"]) for found in fits]
+    assert any(lacking) and lacking == ["no std_error" in (found["note"] or "") for found in fits]
+
+
+@pytest.mark.parametrize(
+    ("model", "advice"),
+    [
+        ("arima(1,1,1) with mean", "write 'with drift'"),
+        ("arima(1,2,1) with drift", "; leave it out"),
+        ("arima with drift", "write the orders"),
+        ("arima(1,0,0) with drift", "use tslm"),
+    ],
+)
+def test_an_unsuited_constant_gets_advice_for_its_orders(con, model, advice):
+    with pytest.raises(duckdb.Error, match=advice):
+        fit(con, [1, 2, 3], model)

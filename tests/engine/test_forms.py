@@ -69,7 +69,16 @@ def test_keys_keep_their_names_and_types(con):
 def test_a_taken_column_name_gets_a_prefix(con):
     con.execute("CREATE TABLE s AS SELECT 'x' AS Value, 'y' AS ts_value, 'z' AS error, 1 AS n, 5 AS v")
     result = row(con, "FROM ts_fill_gaps('s', 'n', 'v', key := ['value', 'ts_value', 'error'])")
-    assert list(result) == ["Value", "ts_value", "error", "n", "ts_ts_value", "was_filled", "note", "ts_error"]
+    assert list(result) == [
+        "Value",
+        "ts_value",
+        "error",
+        "n",
+        "ts_ts_value",
+        "was_filled",
+        "note",
+        "ts_error",
+    ]
     assert (result["error"], result["ts_ts_value"], result["ts_error"]) == ("z", 5, None)
     con.execute("CREATE TABLE steps AS SELECT 7 AS Step, 5 AS v")
     result = row(con, "FROM ts_forecast('steps', 'step', 'v', model := 'naive', horizon := 1)")

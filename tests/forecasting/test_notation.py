@@ -38,6 +38,7 @@ def test_selected_is_the_plain_spelling(con, written, selected):
         ("log(naive", "expected ',' or ')'"),
         ("log()", "needs a model to wrap"),
         ("naive(1)", "takes no unnamed arguments"),
+        ("ses(0.3)", "name each setting, as in alpha = "),
         ("naive + drift", "expected one model"),
         ("boxcox(naive, 1e999)", "too large"),
         ("boxcox(naive, 1, power = 1)", "given twice"),

@@ -92,6 +92,7 @@ def describe(fitter: Fitter) -> tuple[dict[str, Column], Report]:
     aic = 2 * k - 2 * log_lik
     remarks.note(np.isfinite(aic) & (n <= k + 1), "there are too few values for aicc")
     remarks.note(n < 1, "there are too few values for a likelihood")
+    _explain_standard_errors(fitter, report)
     columns: dict[str, Column] = {
         "selected": fit.selected(),
         "frozen": _frozen(fitter, fit),
@@ -105,6 +106,19 @@ def describe(fitter: Fitter) -> tuple[dict[str, Column], Report]:
         "bic": aic + k * (np.log(n) - 2),
     }
     return columns, report
+
+
+def _explain_standard_errors(fitter: Fitter, report: Report) -> None:
+    """Say why they are lacking, in a family that has them."""
+    lacking = np.zeros(len(report.n), bool)
+    for coefficient in report.coefficients:
+        lacking |= np.isfinite(coefficient.estimate) & np.isnan(coefficient.std_error)
+    lacking &= np.isfinite(report.residual_df + report.log_lik)
+    fitter.batch.remarks.note(lacking & fitter.is_frozen, "a frozen arima fit keeps no standard errors")
+    fitter.batch.remarks.note(
+        lacking & ~fitter.is_frozen,
+        "the likelihood is flat along some coefficients, so they have no std_error; try lower orders",
+    )
 
 
 def finite(values: Floats) -> Floats:

@@ -121,6 +121,10 @@ class ArimaFit(Fit):
         orders, names = self.orders, self.history.regressor_names
         unknown = np.full(coefficients.shape, np.nan), np.full((len(orders), len(names) + 1), np.nan)
         arma_errors, regression_errors = self.standard_errors() if self.standard_errors else unknown
+        # Without noise the likelihood has no curvature to read: a regression is exact, the rest unknown.
+        noisy, sigma = self.sigma[:, None] > 0, self.sigma[:, None]
+        arma_errors = np.where(noisy, arma_errors, np.nan)
+        regression_errors = np.where(noisy, regression_errors, sigma)
         terms = []
         for factor in range(FACTORS):
             values, errors = (

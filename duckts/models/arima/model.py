@@ -110,7 +110,6 @@ class Arima(Model):
             np.isnan(optimum.squares),
             "every arima in the ranges has a root below 1.01; let them start from 0, or difference",
         )
-        remarks.note(freedom < 1, "one value shows no spread, so there is no interval")
         if self.specification.automatic and (few := history.y.observed() < FEW_VALUES).any():
             selected = fit.selected()
             remarks.note(few, lambda i: f"so few values allow only a simple model, {selected[i]}")

@@ -111,10 +111,16 @@ def _with_suffix(specification: Specification, suffix: str | None) -> Specificat
     wanted = {"with mean": {0}, "with drift": {1}, "with constant": {0, 1}}.get(suffix)
     if wanted is None:
         raise CallError(f"arima takes 'with mean', 'with drift' or 'without constant', not '{suffix[:40]}'")
-    if not set(map(sum, zip(specification.d, specification.seasonal_d, strict=True))) <= wanted:
+    differences = set(map(sum, zip(specification.d, specification.seasonal_d, strict=True)))
+    if not differences <= wanted:
+        advice = "write the orders, or leave it out"
+        if differences == {0}:
+            advice = "for a trend without differencing, use tslm(trend, errors = arima)"
+        elif len(differences) == 1:
+            advice = "write 'with drift'" if differences == {1} else "leave it out"
         raise CallError(
             f"arima takes '{suffix}' only where its orders fix d + D at {' or '.join(map(str, wanted))}; "
-            "for a trend without differencing, use tslm(trend, errors = arima)"
+            + advice
         )
     return replace(specification, constant=True)
 

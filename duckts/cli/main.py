@@ -38,10 +38,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:
         import duckdb
 
+        if re.search("KeyboardInterrupt|Query interrupted", str(error)):  # Ctrl-C during a query
+            return _interrupted()
         if not isinstance(error, CommandError | duckdb.Error):
             raise
-        if re.search("KeyboardInterrupt|Query interrupted", str(error)):  # Ctrl-C within a UDF
-            return _interrupted()
         say(str(error))
         return 1
     return 0

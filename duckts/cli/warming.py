@@ -16,6 +16,10 @@ Options = dict[str, Literal]
 
 _WITH_REGRESSORS = ("auto", "arima", "tslm(trend + season)", "tslm(trend + fourier(2), errors = arima)")
 _VARIANTS = ("arima(0,1,1)(0,1,1)", "ets(M,Ad,M)", "holt_winters(multiplicative)")
+_TIME_OPTIONS: list[Options] = [
+    {"every": "1 month", "fill": 0, "until": "2019-06-01"},
+    {"every": "1 year", "aggregate": "sum"},
+]
 _SOURCES = ("whole", "gappy", "short", "hourly", "sparse")
 _MODEL_FUNCTIONS = ("ts_forecast", "ts_fit", "ts_residuals")
 
@@ -40,6 +44,7 @@ def create_tables(con: DuckDBPyConnection) -> None:
 def warming_queries() -> dict[str, list[str]]:
     """By what they warm."""
     queries = {name: _function_queries(function) for name, function in declarations().items()}
+    queries["time options"] = [_query("ts_summary", "gappy", options) for options in _TIME_OPTIONS]
     names = [name for family in FAMILIES.values() for name in family]
     for model in [*map(_plainest_model, names), *_VARIANTS]:
         queries[model] = _model_queries(model)

@@ -14,7 +14,7 @@ import warnings
 from typing import Any
 
 from duckts.cli.arguments import add_time_arguments, output_path, time_options
-from duckts.cli.commands.sql import _script
+from duckts.cli.commands.sql import read_script
 from duckts.cli.messages import CommandError, say
 from duckts.cli.pictures import drawing
 from duckts.hosts.files import replacing
@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> None:
         names = "kind", "time", "value", "key", "panels", "title", "label", "model"
         options: dict[str, Any] = {name: getattr(arguments, name) for name in names} | time_options(arguments)
         options["lags"] = arguments.lags[0] if len(arguments.lags or ()) == 1 else arguments.lags
-        script = _script(arguments.query)
+        script = read_script(arguments.query)
         with connect(arguments.database or ":memory:", read_only=bool(arguments.database)) as con:
             statements = con.extract_statements(script)
             if not statements:

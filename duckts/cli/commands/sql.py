@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     from duckts.hosts.python import connect
 
-    script = _script(arguments.query)
+    script = read_script(arguments.query)
     with connect(arguments.database, read_only=arguments.read_only) as con:
         statements = con.extract_statements(script)
         if not statements:
@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
                 write_result(result, None)
 
 
-def _script(query: str) -> str:
+def read_script(query: str) -> str:
     if query == "-":
         return sys.stdin.read()
     if os.path.isfile(query) or (query.lower().endswith(".sql") and len(query.split()) == 1):

@@ -9,9 +9,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from duckts.kernels.error_sizes import root_mean_square
 from duckts.kernels.limits import MAX_MODELS
-from duckts.kernels.runtime import CallError, Floats, Remarks, Texts, map_series
+from duckts.kernels.runtime import CallError, Floats, Remarks, Texts
 from duckts.models.contract import Estimates, Fit, Future, History, Model, Report
 from duckts.models.distributions import Distribution
 from duckts.models.notation import Call, Weighted, spell
@@ -116,16 +115,10 @@ class AverageFit(Fit):
             for place, report in enumerate(reports, 1)
             for coefficient in report.coefficients
         ]
-        errors, absent = self.history.y.like(self.innovations()), np.full(len(self.history), np.nan)
-        n = errors.observed().astype(float)
-        return Report(
-            coefficients,
-            sigma2=map_series(root_mean_square, errors) ** 2,
-            log_lik=absent,
-            parameters=absent,
-            n=n,
+        period = np.fmax.reduce([report.period for report in reports])
+        return replace(
+            self.report_without_likelihood(coefficients, period),
             residual_df=np.fmin.reduce([report.residual_df for report in reports]),
-            period=np.fmax.reduce([report.period for report in reports]),
         )
 
     def estimates(self) -> list[Estimates]:

@@ -10,7 +10,8 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from duckts.kernels.runtime import Floats, Ints, Ragged, Remarks, Texts
+from duckts.kernels.error_sizes import root_mean_square
+from duckts.kernels.runtime import Floats, Ints, Ragged, Remarks, Texts, map_series
 from duckts.kernels.seasons import shortest_season
 from duckts.models.distributions import Distribution
 
@@ -130,6 +131,11 @@ class Fit(ABC):
 
     @abstractmethod
     def report(self) -> Report: ...
+
+    def report_without_likelihood(self, coefficients: Sequence[Coefficient], period: Floats) -> Report:
+        errors, absent = self.history.y.like(self.innovations()), np.full(len(self.history), np.nan)
+        sigma2, n = map_series(root_mean_square, errors) ** 2, errors.observed().astype(float)
+        return Report(coefficients, sigma2, absent, absent, n, absent, period)
 
     @abstractmethod
     def estimates(self) -> list[Estimates]:

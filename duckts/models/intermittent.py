@@ -127,19 +127,9 @@ class IntermittentFit(Fit):
         return np.where(positions > y.spread(first), self._fitted.flat, np.nan)
 
     def report(self) -> Report:
-        """These methods have no likelihood."""
-        y, unknown = self.history.y, np.full(len(self.history), np.nan)
-        errors = y.like(self.innovations())
-        n = errors.observed().astype(float)
-        return Report(
-            [Coefficient(name, self.parameters[:, i], unknown) for i, name in enumerate(self.model.names)],
-            sigma2=y.reduce(np.add, np.nan_to_num(errors.flat) ** 2) / n,
-            log_lik=unknown,
-            parameters=unknown,
-            n=n,
-            residual_df=unknown,
-            period=np.ones(len(y)),
-        )
+        size, unknown = len(self.history), np.full(len(self.history), np.nan)
+        terms = [Coefficient(name, self.parameters[:, i], unknown) for i, name in enumerate(self.model.names)]
+        return self.report_without_likelihood(terms, np.ones(size))
 
     def estimates(self) -> list[Estimates]:
         names = self.model.names

@@ -76,6 +76,16 @@ def test_units_and_neighbours_change_nothing(con, model):
             assert_same(own, {name: alone[name] * unit for name in FIGURES}, 1e-12 if unit == 1 else 1e-3)
 
 
+@every_model
+def test_no_fold_sees_past_its_cutoff(con, model):
+    y = seasonal_series(60)
+    load_series(con, {"a": y, "b": np.r_[y[:54], -1e6, 0, np.nan, 1e9, 0, 0]}, 12)
+    result = columns(con, call("ts_backtest", "key := 'key', horizon := 6") + " ORDER BY key, step", [model])
+    assert result["error"].tolist() == [None] * 12
+    for name in (*FIGURES, "selected"):
+        assert result[name][:6].tolist() == result[name][6:].tolist()
+
+
 AWKWARD = {
     "one": [3],
     "two": [3, 4],

@@ -14,6 +14,7 @@ _TEMPERING = 0.5
 _SEASON_DOUBT = 2.0
 # Under a season, errors are taken up to this many steps ahead, lest short bursts favour a fast weight.
 _LEAD = 3
+_EARLIER_ZEROS = 3  # so many before the first sale do count, in case it was a rare event and not a launch
 
 
 @inlined
@@ -58,7 +59,8 @@ def _smooth(
     """The last level and the sum of squared errors. `fitted` gains a share of each one-step forecast."""
     start = first_sale(y)
     season = (phase + start) % indices.size
-    sold = exposure = level = held = squares = 0.0
+    sold = level = held = squares = 0.0
+    exposure = float(min(start, _EARLIER_ZEROS))
     for t in range(start, y.size):
         fitted[t] += share * level * indices[season]
         if indices.size == 1 or (y.size - t) % _LEAD == 0 or t - start <= _LEAD:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from duckts.kernels.runtime import Floats, Ints, Remarks, map_series
+from duckts.kernels.runtime import Floats, Ints, Remarks, for_each_series
 from duckts.kernels.spikes import remove_spikes
 from duckts.models.contract import Fit, Future, History, Model
 from duckts.models.deseason import Seasons, usable_periods
@@ -33,10 +33,16 @@ class Despike(Wrapper):
 def without_spikes(history: History) -> tuple[History, Ints]:
     """The cleaned history, and the number of spikes in each series."""
     y, periods = history.y, usable_periods(history)
-    seasonal, cleaned = np.zeros_like(y.flat), y.blank()
+    seasonal, rough, cleaned = y.like(np.zeros_like(y.flat)), y.like(y.flat.copy()), y.blank()
     if len(periods) and len(series := np.flatnonzero(y.lengths >= int(2 * periods[-1]))):
-        seasonal[y.locate(series, 0, y.lengths[series]).flat] = Seasons.of(history.take(series), periods).past
-    spikes = map_series(remove_spikes, y, y.like(seasonal), cleaned).astype(np.int64)
+        # A huge spike would pass for part of the season, so such ones go first.
+        cycles = np.outer(periods, [-2, -1, 1, 2]).ravel()
+        lags = np.unique([np.floor(cycles), np.ceil(cycles)]).astype(np.int64)
+        for_each_series(remove_spikes, y, seasonal, lags, rough)
+        seasons = Seasons.of(history.with_values(rough.flat).take(series), periods)
+        seasonal.flat[y.locate(series, 0, y.lengths[series]).flat] = seasons.past
+    for_each_series(remove_spikes, y, seasonal, np.empty(0, np.int64), cleaned)
+    spikes = y.count(np.abs(cleaned.flat - y.flat) > 0)
     spikes[spikes > np.maximum(_MOST_SPIKES * y.observed(), 1)] = 0
     # A replacement stays within the values seen, so that a positive series stays positive.
     limits = (y.spread(y.reduce(extreme, y.flat)) for extreme in (np.fmin, np.fmax))

@@ -27,6 +27,7 @@ FAMILIES = {
     "blend": ("blend",),
     "despike": ("despike",),
     "regress": ("regress",),
+    "since_launch": ("since_launch",),
     "nonnegative": ("nonnegative",),
 }
 _MODULE_OF = {name: module for module, names in FAMILIES.items() for name in names}

@@ -27,7 +27,7 @@ def with_spike(y):
 
 # A series of every kind, with its period and a part of what should be selected for it.
 KINDS = {
-    "constant": (np.full(30, 7.0), 12, "nonnegative(mean)"),
+    "constant": (np.full(30, 7.0), 12, "alpha = 0.3"),
     "few": ([5, 9, 4, 6], 12, "blend(naive, mean)"),
     "few, rising": ([5, 7, 10, 12, 13], 1, "blend(drift)"),
     "level": (50 + noise(40), 1, ", naive)"),
@@ -40,6 +40,7 @@ KINDS = {
     "daily": (weekly(800), 7, "deseason(arima(2,0,1)"),
     "weekly": (seasonal_series(160, period=52), 52, "deseason(arima(2,0,1)"),
     "hourly": (seasonal_series(400, period=24), 24, "robust = true"),
+    "launched": (np.r_[np.zeros(20), seasonal_series(40)], 12, "since_launch(blend("),
     "sparse": (np.random.default_rng(0).poisson(0.3, 200), 7, "demand[7]"),
 }
 
@@ -130,6 +131,39 @@ def test_a_spike_is_ignored_and_a_shift_is_followed(con):
     result = forecast(con, "auto", "key := 'key'")
     assert result["forecast"] == pytest.approx(np.r_[shifted[72:], y[72:]], rel=0.12)
     assert result["note"][[0, 12]].tolist() == [None, "1 spike was replaced by a typical value"]
+
+
+def test_a_huge_spike_is_not_taken_for_a_season(con):
+    series = {
+        place: np.where(np.arange(48) == place, 5000, 100 + 5 * noise(48, place)) for place in range(1, 47)
+    }
+    load_series(con, series, 12)
+    assert forecast(con, "auto", "key := 'key'")["forecast"] == pytest.approx(100, abs=15)
+
+
+def test_zeros_before_a_launch_are_no_trend(con):
+    load_series(con, {zeros: np.r_[np.zeros(zeros), 100 + 5 * noise(48 - zeros)] for zeros in (20, 38)}, 12)
+    result = forecast(con, "auto", "key := 'key'")
+    assert result["forecast"] == pytest.approx(100, abs=10)
+    assert result["lower"].min() > 60 and "the 20 steps before" in result["note"][0]
+
+
+def test_a_log_scale_has_no_floor(con):
+    load_series(con, 20 * 0.9 ** np.arange(30) * (1 + 0.01 * noise(30)), 12)
+    assert forecast(con, "log(auto)")["forecast"][-1] == pytest.approx(20 * 0.9**41, rel=0.2)
+
+
+def test_a_frozen_constant_follows_a_change(con):
+    load_series(con, [0] * 10 + [50] * 20)
+    frozen = fit(con, "auto", "until := '1989-01-01'")["frozen"]
+    assert forecast(con, frozen)["forecast"] == pytest.approx(50, rel=0.01)
+
+
+def test_days_follow_their_yearly_cycle(con):
+    t = np.arange(1200)
+    y = 100 + 30 * np.sin(t * 2 * np.pi / 365.25) + 10 * (t % 7 == 0)
+    load_series(con, y[:1080] + 3 * noise(1080), 7)
+    assert np.abs(forecast(con, "auto", "horizon := 120")["forecast"] - y[1080:]).mean() < 2
 
 
 def test_gaps_leave_the_season_in_place(con):

@@ -147,7 +147,7 @@ def test_demand_starts_at_the_first_sale_and_fades_after_the_last(con):
         con, {"a": sales, "late": np.r_[np.zeros(300), sales], "stopped": np.r_[sales, np.zeros(100)]}, 7
     )
     level, late, stopped = forecast(con, "demand[1]", "key := 'key', horizon := 1")["forecast"]
-    assert late == level == pytest.approx(0.8, abs=0.3)
+    assert level == pytest.approx(0.8, abs=0.3) and late == pytest.approx(level, rel=0.05)
     assert stopped < 0.05
 
 

@@ -28,6 +28,7 @@ FAMILIES = [
     "deseason(ses)",
     "despike(ses)",
     "regress(ses)",
+    "since_launch(ses)",
     "blend(ses, drift)",
     "tslm(trend(2) + season)",
     "tslm(trend + fourier(2), errors = arima)",

@@ -10,7 +10,7 @@ import numpy as np
 
 from duckts.kernels.runtime import Ints, Remarks
 from duckts.kernels.runtime.arrays import groups_of
-from duckts.models.auto.kinds import Kind, Sign, classify, explain, is_sparse, signs
+from duckts.models.auto.kinds import Kind, Sign, classify, explain, is_launched_late, is_sparse, signs
 from duckts.models.auto.recipes import recipe
 from duckts.models.blend import Blend
 from duckts.models.contract import Estimates, Fit, History, Model
@@ -20,6 +20,7 @@ from duckts.models.notation import Call
 from duckts.models.registry import read_model
 from duckts.models.regress import Regress
 from duckts.models.routing import Routed
+from duckts.models.since_launch import SinceLaunch
 
 
 def build(call: Call) -> Model:
@@ -40,18 +41,19 @@ class Auto(_Chooser):
         return True
 
     def fit(self, history: History) -> Fit:
-        model = Regress(_ByKind()) if history.regressor_names else _ByKind()
-        floored = signs(history.y) != Sign.ANY
-        routes = [
-            (series, (Nonnegative(model) if floored[series[0]] else model).fit(history.take(series)))
-            for series in groups_of(floored)
-        ]
+        floored = signs(history) != Sign.ANY
+        late, routes = floored & is_launched_late(history), []
+        for series in groups_of(floored, late):
+            model: Model = Regress(_ByKind()) if history.regressor_names else _ByKind()
+            model = SinceLaunch(model) if late[series[0]] else model
+            model = Nonnegative(model) if floored[series[0]] else model
+            routes.append((series, model.fit(history.take(series))))
         return _joined(history, routes)
 
 
 class _ByKind(_Chooser):
     def fit(self, history: History) -> Fit:
-        sign = signs(history.y)
+        sign = signs(history)
         kinds, spiky = np.full(len(history), Kind.SPARSE), np.zeros(len(history), bool)
         if len(dense := np.flatnonzero((sign == Sign.ANY) | ~is_sparse(history))):
             cleaned, spikes = without_spikes(history.take(dense))
@@ -60,7 +62,7 @@ class _ByKind(_Chooser):
         routes = []
         for series in groups_of(kinds, sign, spiky, cycles):
             first = series[0]
-            model = _model(Kind(kinds[first]), Sign(sign[first]), history.period, int(cycles[first]))
+            model = _model(Kind(kinds[first]), Sign(sign[first]), history.periods, int(cycles[first]))
             routes.append((series, (Despike(model) if spiky[first] else model).fit(history.take(series))))
         fit = _joined(history, routes)
         explain(history, kinds, fit.remarks)
@@ -68,8 +70,8 @@ class _ByKind(_Chooser):
 
 
 @functools.lru_cache(maxsize=256)
-def _model(kind: Kind, sign: Sign, period: int, cycles: int) -> Model:
-    model = read_model(recipe(kind, sign, period, cycles))
+def _model(kind: Kind, sign: Sign, periods: tuple[float, ...], cycles: int) -> Model:
+    model = read_model(recipe(kind, sign, periods, cycles))
     return replace(model, quiet=True) if isinstance(model, Blend) else model
 
 

@@ -6,14 +6,15 @@ from enum import IntEnum
 
 import numpy as np
 
-from duckts.kernels.demand import first_sale
 from duckts.kernels.error_sizes import root_mean_square
 from duckts.kernels.runtime import Bools, Floats, Ints, Ragged, Remarks, map_series
 from duckts.kernels.vectors import observed_mean
 from duckts.models.contract import History
+from duckts.models.since_launch import launches
 
 FEW_VALUES = 8  # below this, models cannot be told apart
 _SPARSE_SHARE = 0.3  # of zeros
+_SETTLED = 4  # steps after which a run of sales looks like a launch, and a run of zeros like its absence
 _CLOSED_SHARE = 0.9  # a phase of the season with this share of zeros is closed, as a shop is on Sundays
 
 
@@ -33,8 +34,10 @@ class Sign(IntEnum):
     POSITIVE = 2
 
 
-def signs(y: Ragged) -> Ints:
-    return np.sign(y.reduce(np.fmin, y.flat)).astype(np.int64) + 1
+def signs(history: History) -> Ints:
+    if history.zero_is_arbitrary:
+        return np.full(len(history), Sign.ANY)
+    return np.sign(history.y.reduce(np.fmin, history.y.flat)).astype(np.int64) + 1
 
 
 def classify(history: History) -> Ints:
@@ -43,7 +46,7 @@ def classify(history: History) -> Ints:
     # Years mostly grow, so a hint of drift is believed. Part of a season can look like drift.
     trending = (np.abs(_drift_score(y)) > (2.0 if history.periods else 0.5)) & (observed > 3)
     tests = {
-        Kind.CONSTANT: y.reduce(np.fmin, y.flat) == y.reduce(np.fmax, y.flat),
+        Kind.CONSTANT: (y.reduce(np.fmin, y.flat) == y.reduce(np.fmax, y.flat)) & (observed >= FEW_VALUES),
         Kind.SEASONAL: _has_two_seasons(history) & (observed >= FEW_VALUES),
         Kind.FEW_TRENDING: trending & (observed < FEW_VALUES),
         Kind.FEW_LEVEL: observed < FEW_VALUES,
@@ -67,13 +70,13 @@ def _drift_score(y: Ragged) -> Floats:
 
 
 def is_sparse(history: History) -> Bools:
-    """Of a series with no negative value: zeros that the season does not explain, or a late first sale."""
+    """Of a series never below 0: zeros that the season does not explain, or a first sale just now."""
     sparse, zeros = np.zeros(len(history), bool), history.y.count(history.y.flat == 0)
     series = np.flatnonzero((zeros > 0) & (zeros < history.y.observed()))
     if not len(series):
         return sparse
     y = history.y.take(series)
-    positions, starts = y.positions(), map_series(first_sale, y)
+    positions, starts = y.positions(), launches(y)
     period = max(1, min(history.period, int(y.lengths.max())))
     cells = y.spread(np.arange(len(y)) * period) + positions % period
     on_offer = (positions >= y.spread(starts)) & ~np.isnan(y.flat)
@@ -83,8 +86,17 @@ def is_sparse(history: History) -> Bools:
     )
     is_open = (unsold < _CLOSED_SHARE * seen) | (seen.sum(axis=1) < 2 * history.period)[:, None]
     frequent = (unsold * is_open).sum(axis=1) >= _SPARSE_SHARE * (seen * is_open).sum(axis=1)
-    sparse[series] = frequent | (starts > y.lengths / 2)
+    sparse[series] = frequent | (y.lengths - starts < np.minimum(starts, _SETTLED))
     return sparse
+
+
+def is_launched_late(history: History) -> Bools:
+    """Of a series with no negative value: a season or more of zeros, and then steady sales."""
+    starts = launches(history.y)
+    late = (starts >= max(history.period, _SETTLED)) & (history.y.lengths - starts >= _SETTLED)
+    if len(series := np.flatnonzero(late)):
+        late[series] = ~is_sparse(history.take(series))
+    return late
 
 
 def explain(history: History, kinds: Ints, remarks: Remarks) -> None:
@@ -92,7 +104,7 @@ def explain(history: History, kinds: Ints, remarks: Remarks) -> None:
     observed, period = history.y.observed(), history.period
     remarks.note(observed == 1, "one value shows no spread, so it is repeated with no interval")
     remarks.note(
-        kinds == Kind.FEW_LEVEL,
+        (kinds == Kind.FEW_LEVEL) & (observed > 1),
         lambda i: f"{observed[i]} values allow only a simple model, a blend of naive and mean",
     )
     remarks.note(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from duckts.kernels.seasons import shortest_season
 from duckts.models.auto.kinds import Kind, Sign
 
 _SEASONAL_WALK = "arima(1,0,1)(0,1,1) with drift"
@@ -42,15 +43,15 @@ _MONTHLY: _Members = (
     ("root", "deseason(drift)"),
     ("log", "deseason(theta)"),
 )
-_DAILY: _Members = (
+# With a yearly season too, only one member may ignore it, so that trimming can drop that one.
+_DAILY_WITH_YEARS: _Members = (
     ("raw", "deseason(arima)"),
-    ("raw", "demand"),
     ("raw", "snaive"),
-    ("root", _SEASONAL_WALK),
     ("root", "deseason(arima(1,1,1))"),
     ("root", "deseason(arima(2,0,1))"),
     ("root", "deseason(theta(dynamic))"),
 )
+_DAILY: _Members = (*_DAILY_WITH_YEARS, ("root", _SEASONAL_WALK), ("raw", "demand"))
 _HOURLY: _Members = (
     ("raw", "deseason(arima(2,0,1))"),
     ("root", "deseason(arima)"),
@@ -58,26 +59,34 @@ _HOURLY: _Members = (
     ("root", "stl(arima(1,1,1))"),
     ("root", "stl(ses, robust = true)"),
 )
-_SIMPLE = {Kind.CONSTANT: "mean", Kind.FEW_LEVEL: "blend(naive, mean)", Kind.FEW_TRENDING: "blend(drift)"}
+_SIMPLE = {
+    Kind.CONSTANT: "ses(alpha = 0.3)",  # frozen, it follows the series once that moves
+    Kind.FEW_LEVEL: "blend(naive, mean)",
+    Kind.FEW_TRENDING: "blend(drift)",
+}
 
 
-def recipe(kind: Kind, sign: Sign, period: int, cycles: int) -> str:
+def recipe(kind: Kind, sign: Sign, periods: tuple[float, ...], cycles: int) -> str:
     """The notation for a series that spans 0, 1 or at least 2 whole cycles of its shortest season."""
+    period = shortest_season(periods)
     if kind in _SIMPLE:
         return _SIMPLE[kind]
     if kind == Kind.SPARSE:
         return f"demand[{period if cycles == 2 else 1}]"
-    members = _seasonal(period) if kind == Kind.SEASONAL else _TRENDING if kind == Kind.TRENDING else _LEVEL
+    members = _seasonal(periods) if kind == Kind.SEASONAL else _TRENDING if kind == Kind.TRENDING else _LEVEL
     if kind != Kind.SEASONAL and period > 1 and cycles:
         members += (("raw", "snaive"),)
     elif kind == Kind.LEVEL:
         members += (("raw", "naive"),)
+    if sign == Sign.ANY:
+        members = tuple(member for member in members if member[1] != "demand")
     return f"blend({', '.join(dict.fromkeys(_scaled(scale, model, sign) for scale, model in members))})"
 
 
-def _seasonal(period: int) -> _Members:
+def _seasonal(periods: tuple[float, ...]) -> _Members:
+    period = shortest_season(periods)
     if period in _WEEKS:
-        return _DAILY
+        return _DAILY if len(periods) == 1 else _DAILY_WITH_YEARS
     return _QUARTERLY if period <= 4 else _MONTHLY if period <= 13 else _HOURLY
 
 

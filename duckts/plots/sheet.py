@@ -148,9 +148,10 @@ class _Sheet:
             inner = margin if any(axes.get_ylabel() for axes in row[1:]) else 0
             inner += _BETWEEN
             width = (self.panel_width - margin - self.drawing.right + inner) / len(row) - inner
+            overhang = min(0.25, inner / 2 if len(row) > 1 else self.drawing.right)
             for place, axes in enumerate(row):
                 self.boxes[axes] = left + margin + place * (width + inner), self.top + height, width
-                set_horizontal_ticks(axes, width, axes in panel.dated)
+                set_horizontal_ticks(axes, width, overhang, axes in panel.dated)
                 self._fit_labels(axes, width)
             height += self.row_height + (_X_LABELS if row[0].get_xlabel() else _BETWEEN)
         return height

@@ -15,8 +15,13 @@ from duckts.plots.style import SMALL
 from duckts.plots.text import width_of
 
 _STEPS = [1, 2, 5, 10]
-_INCHES_PER_DATE = 0.55
-_OVERHANG = 0.2
+# For ticks a year, month, day, hour, minute and second apart. A day never stands without its month.
+_DATE_FORMATS: dict[str, Any] = {
+    "formats": ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%S.%f"],
+    "zero_formats": ["", "%Y", "%d %b", "%d %b", "%H:%M", "%H:%M"],
+    "offset_formats": ["", "%Y", "%Y", "%d %b %Y", "%d %b %Y", "%d %b %Y %H:%M"],
+}
+_INCHES_PER_DATE = 0.58
 _DRAWABLE_DATES = dates.date2num(np.array(["0001-01-01", "9999-12-31"], "datetime64[D]"))
 
 
@@ -73,31 +78,32 @@ def set_vertical_ticks(axes: Axes, height: float) -> float:
     return _widest(axes.yaxis)
 
 
-def set_horizontal_ticks(axes: Axes, width: float, dated: bool) -> None:
+def set_horizontal_ticks(axes: Axes, width: float, overhang: float, dated: bool) -> None:
+    """`overhang` is how far a label may reach past either end."""
     if dated:
         locator = _Dates(minticks=2, maxticks=max(5, int(width / _INCHES_PER_DATE)))
         locator.intervald[dates.YEARLY] = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000]
         axes.set_xlim(*np.clip(axes.get_xlim(), *_DRAWABLE_DATES))
         axes.xaxis.set_major_locator(locator)
-        axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
+        axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, **_DATE_FORMATS))
         return
     _set_number_ticks(axes.xaxis, 6)
     spacing = axes.xaxis.get_major_locator()
     if isinstance(spacing, ticker.MaxNLocator):
         spacing.set_params(nbins=max(2, min(8, int(width / (_widest(axes.xaxis) + 0.15)))))
-        _drop_crowded(axes.xaxis, width)
+        _drop_crowded(axes.xaxis, width, overhang)
 
 
-def _drop_crowded(axis: Axis, width: float) -> None:
+def _drop_crowded(axis: Axis, width: float, overhang: float) -> None:
     """Where even the fewest ticks have labels that would meet, or reach the next axes."""
     low, high = axis.get_view_interval()
     ticks = list(axis.get_majorticklocs())
     labels = axis.get_major_formatter().format_ticks(ticks)
     inside = [(tick, label) for tick, label in zip(ticks, labels, strict=True) if low <= tick <= high]
-    kept, free = {}, -_OVERHANG
+    kept, free = {}, -overhang
     for tick, label in inside:
         middle, half = (tick - low) / (high - low) * width, width_of(label, SMALL) / 2
-        if middle - half >= free and middle + half <= width + _OVERHANG:
+        if middle - half >= free and middle + half <= width + overhang:
             kept[tick], free = label, middle + half + 0.03
     if len(kept) < len(inside):
         axis.set_ticks(list(kept), list(kept.values()))

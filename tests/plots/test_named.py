@@ -138,6 +138,7 @@ def test_awkward_series_are_legible(con, kind):
 )
 def test_any_scale_has_distinct_labels(con, values):
     con.execute(f"UPDATE books SET revenue = {values}")
+    assert_legible(plot(con, "lag", lags=6))
     figure = plot(con, "residuals", model="naive")
     assert_legible(figure)
     for axes in figure.axes:
@@ -162,3 +163,12 @@ def test_any_scale_has_distinct_labels(con, values):
 def test_mistakes(con, kind, arguments, message):
     with pytest.raises(ValueError, match=message):
         plot(con, kind, **arguments)
+
+
+def test_a_day_is_named_with_its_month(con):
+    con.execute(
+        "CREATE TABLE t AS SELECT DATE '2024-02-12' + i::INT AS month, i AS revenue FROM range(22) r(i)"
+    )
+    figure = plot(con, "series", "t")
+    assert_legible(figure)
+    assert {"17 Feb", "01 Mar"} <= {text.get_text() for text in tick_texts(figure.axes[0].xaxis)}

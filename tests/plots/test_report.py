@@ -3,6 +3,7 @@
 import base64
 import shutil
 import xml.etree.ElementTree as ET
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -134,3 +135,13 @@ def test_every_row_can_be_found_or_shown(page):
     page.click("#find")
     page.send("Input.insertText", text="SHOP 226")
     assert column(page, 1, "tr:not([hidden])") == ["shop 226"]
+
+
+def test_sentences_on_an_exact_fit_and_on_one_point(command):
+    line = "".join(f"line,{2000 + year},{year / 10}\n" for year in range(20))
+    Path("a.csv").write_text(f"name,year,y\n{line}dot,2000,3\n")
+    done = command("report", "a.csv", "--time", "year", "--value", "y", "--key", "name", "-o", "a.html")
+    assert "0 of 2 series failed; 2 drawn" in done.err
+    _, exact, dot = Path("a.html").read_text("utf-8").split("<section")
+    assert "The forecast for 2020 is 2" in exact and "a strong trend" in exact
+    assert "The forecast for 2001 is 3. There is no backtest" in dot and "too short to judge" in dot

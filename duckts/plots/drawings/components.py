@@ -39,11 +39,12 @@ def _decomposition(panel: Panel, rows: Rows) -> None:
     if len(seasons) > 1:
         panel.footnotes.append("Seasons are numbered from the shortest period.")
     else:
-        seasons = {"seasonal": rows["seasonal"]}
+        seasons = {"seasonal": rows["seasonal"]} if len(rows.distinct("seasonal")) > 1 else {}
     parts = {"trend": trend, **seasons, "remainder": remainder}
     top, *lower = panel.over_time(times, panel.names.value, *parts)
     marks.line(top, times, values, linewidth=0.9, label="Value")
-    marks.line(top, times, rows["adjusted"], BLUE, linewidth=1.4, label="Seasonally adjusted")
+    if seasons:
+        marks.line(top, times, rows["adjusted"], BLUE, linewidth=1.3, label="Seasonally adjusted")
     for axes, part in zip(lower, parts.values(), strict=True):
         marks.line(axes, times, part, linewidth=0.9)
     with np.errstate(over="ignore"):

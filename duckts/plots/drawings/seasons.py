@@ -10,7 +10,7 @@ from matplotlib.colors import ListedColormap, Normalize
 from duckts.plots import marks
 from duckts.plots.panel import Drawing, Panel
 from duckts.plots.rows import Rows
-from duckts.plots.style import VERMILION
+from duckts.plots.style import GREY, VERMILION
 from duckts.plots.ticks import whole_numbers
 
 _PLACE_NAMES = {
@@ -69,11 +69,13 @@ def _subseries(panel: Panel, rows: Rows) -> None:
     width = 0.8 * (np.diff(distinct).min() if len(distinct) > 1 else 1)
     across = places + width * (cycles - (cycles.min() + cycles.max()) / 2) / (np.ptp(cycles) or 1)
     parted = [np.insert(column, starts[1:], np.nan) for column in (across, rows["value"])]
-    marks.line(axes, parted[0], parted[1], linewidth=0.9, label="Each cycle's value, earliest first")
+    marks.line(axes, parted[0], parted[1], GREY, linewidth=0.8, label="Each cycle's value, earliest first")
     means = rows["mean"][starts]
-    axes.hlines(means, distinct - width / 2, distinct + width / 2, VERMILION, linewidth=1.5, label="Mean")
+    axes.hlines(
+        means, distinct - width / 2, distinct + width / 2, VERMILION, linewidth=2, zorder=3, label="Mean"
+    )
     axes.grid(False, axis="x")
 
 
-SEASON = Drawing("Seasons", _season, width=5.5, right=1.0)
+SEASON = Drawing("Seasons", _season, width=5.5, right=1.15)
 SUBSERIES = Drawing("Seasonal subseries", _subseries)

@@ -13,6 +13,8 @@ from duckts.plots.ticks import time_text
 
 _STRONG, _MODERATE = 0.64, 0.4  # from the first, ts_summary calls for a seasonal difference
 _MUCH_THE_SAME = 0.05
+_ROUNDING = 1e-9
+_FEWEST_TO_JUDGE = 10
 _NAIVE = {"naive": "repeating the last value", "snaive": "repeating the last season"}
 
 
@@ -35,7 +37,7 @@ def on_forecast(series: Overview, rows: Rows) -> str:
     forecast, lower, upper = (ahead[name][0] for name in ("forecast", "lower", "upper"))
     width = upper - lower
     said = f"The forecast for {time_text(ahead['time'][0])} is {number_text(forecast, width)}"
-    if width > 0:
+    if width > _ROUNDING * abs(forecast):
         said += f", with a 95% interval of {number_text(lower, width)} to {number_text(upper, width)}"
     return f"{said}. {_on_backtest(series)}"
 
@@ -89,6 +91,11 @@ def _strength(strength: float | None, feature: str) -> str:
 def on_residuals(rows: Rows, test: Rows) -> str:
     if rows.failure:
         return f"There are no residuals: {rows.failure}."
+    known = rows.where(~np.isnan(rows["residual"]))
+    if len(known) < _FEWEST_TO_JUDGE:
+        return "The series is too short to judge the model by its past errors."
+    if np.abs(known["residual"]).max() <= _ROUNDING * np.abs(known["value"]).max():
+        return "The model fits the past exactly."
     p_value = test["p_value"][0]
     if np.isnan(p_value):
         return f"The residuals could not be tested: {test.failure or '; '.join(test.distinct('note'))}."

@@ -15,7 +15,7 @@ from duckts.kernels.runtime import CallError
 from duckts.series.layout import OnGrid
 
 LEAST_ALLOWANCE = 4 << 30  # bytes, however low memory_limit is
-_COPIES = 4  # as NumPy columns, as Arrow pieces, joined, and in DuckDB
+_COPIES = 3  # as Arrow pieces, joined, and in DuckDB
 
 
 class Allowance:

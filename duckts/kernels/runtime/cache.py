@@ -13,6 +13,7 @@ import os
 import pickle
 import re
 import sys
+import time
 import uuid
 from collections.abc import Callable
 from pathlib import Path
@@ -23,6 +24,8 @@ import numpy as np
 from numba.core import compiler, config, serialize
 from numba.core.caching import NullCache
 from numba.core.runtime import rtsys
+
+from duckts.kernels.runtime.jit import IMPORTED_AT
 
 _PACKAGE_PARENT = Path(__file__).parents[3]
 _IMPORT = re.compile(rb"^\s*from (duckts[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -62,6 +65,8 @@ class KernelCache(NullCache):
             partial.write_bytes(hashlib.sha256(payload).digest() + payload)
             partial.replace(path)
         except OSError:
+            with contextlib.suppress(OSError):
+                partial.unlink()
             _announce(f"cannot write to {path.parent}; set DUCKTS_CACHE_DIR to keep the compiled code")
 
     def _path(self, sig: Any, target_context: Any) -> Path:
@@ -90,10 +95,18 @@ def _read_module(name: str) -> tuple[bytes, list[str]]:
     loaded = getattr(sys.modules.get(name), "__file__", None)
     paths = [Path(loaded)] if loaded else [stem.with_suffix(".py"), stem / "__init__.py"]
     source = b"".join(path.read_bytes() for path in paths if path.is_file())
+    if any(IMPORTED_AT < _changed_at(path) <= time.time() for path in paths if path.is_file()):
+        # Upgraded under a running process, whose code may be older than the file: share none of it.
+        source += uuid.uuid4().bytes
     imports = []
     for parent, members in _IMPORT.findall(source):
         imports += [parent, *(parent + b"." + member for member in re.findall(rb"\w+", members))]
     return source, [dotted.decode() for dotted in imports]
+
+
+def _changed_at(path: Path) -> float:
+    status = path.stat()
+    return max(status.st_mtime, status.st_ctime)  # an installer may keep a file's own mtime
 
 
 def _announce_compiling() -> None:

@@ -6,10 +6,12 @@ Numba is imported when a kernel first runs, so declaring the SQL functions stays
 from __future__ import annotations
 
 import functools
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+IMPORTED_AT = time.time()  # no kernel's source was read before this
 
 
 class Kernel:

@@ -21,9 +21,8 @@ from duckts.functions import declarations
 from duckts.functions.declaration import TableFunction
 from duckts.functions.options import InputColumns, Kind, Option, Several, Text, TextColumn
 from duckts.functions.results import TIME
+from duckts.kernels.limits import MAX_KEYS
 from duckts.kernels.runtime import CallError
-
-_MOST_KEYS = 100
 
 
 class _Name(Text):
@@ -41,7 +40,7 @@ _ARGUMENTS = (
     Option("source", _Name("the name of a table, view or file, in quotes"), "", required=True),
     Option("time", _COLUMN, "", required=True),
     Option("value", _COLUMN, "", required=True),
-    Option("key", Several(_COLUMN, _MOST_KEYS, least=0), "", default=()),
+    Option("key", Several(_COLUMN, MAX_KEYS, least=0), "", default=()),
 )
 
 

@@ -1,6 +1,8 @@
 """The limits on a call, each set above real use. docs/limits.md lists them."""
 
 MAX_GRID = 50_000_000  # steps in one series, absent ones included
+MAX_KEYS = 100
+MAX_TIME_TEXT = 200  # characters of a step, a span or a time
 MAX_HORIZON = 100_000
 MAX_LAGS = 1_000_000
 MAX_PERIOD = 1_000_000

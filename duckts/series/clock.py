@@ -15,7 +15,12 @@ from duckts.series.zones import instants_of, offsets_at
 
 _EPOCH = datetime(1970, 1, 1)
 _NUMPY_UNIT = {1: "D", 86_400: "s", 86_400 * 10**3: "ms", 86_400 * 10**6: "us", NANOSECONDS_PER_DAY: "ns"}
-_TIME_OF_DAY = re.compile(r"[ T][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{6}(?P<nanoseconds>[0-9]{1,3}))?)?")
+_TIME_OF_DAY = re.compile(r"[ T][0-9]{1,2}:[0-9]{2}")
+# `fromisoformat` alone passes over stray characters, and drops nanoseconds.
+_TIMESTAMP = re.compile(
+    r"[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:[0-9]{2}"
+    r"(:[0-9]{2}(\.[0-9]{1,6}(?P<nanoseconds>[0-9]{0,3}))?)? ?(Z|[+-][0-9]{2}(:?[0-9]{2}){0,2})?"
+)
 CALENDAR_YEARS = (1600, 2400)  # only in these may 202403 and 20240315 be read as the calendar
 
 
@@ -88,18 +93,19 @@ class Clock:
 
     def moment(self, written: str | int) -> Moment:
         """Raises ValueError unless this is a time of the clock's kind."""
-        text = str(written).strip()
+        text = str(written).strip().upper()
         if self.is_counter:
             tick = int(text)
             return Moment(tick, tick)._clipped()
-        if days := days_spelled(text):
+        is_utc = self.zone and text.endswith("Z")  # then its midnight is not the wall clock's
+        if not is_utc and (days := days_spelled(text)):
             midnight, next_midnight = (self._tick_of(_EPOCH + timedelta(days[1]), late) for late in (0, 1))
             exact = midnight if days[0] == days[1] else next_midnight - 1
             return Moment(exact, exact if _TIME_OF_DAY.search(text) else next_midnight - 1)._clipped()
-        if not (time_of_day := _TIME_OF_DAY.search(text)):
+        if not (timestamp := _TIMESTAMP.fullmatch(text)):
             raise ValueError(text)
         tick = self._tick_of(datetime.fromisoformat(text), 0)
-        tick += int((time_of_day["nanoseconds"] or "").ljust(3, "0")) // self.nanoseconds_per_tick
+        tick += int((timestamp["nanoseconds"] or "").ljust(3, "0")) // self.nanoseconds_per_tick
         return Moment(tick, tick)._clipped()
 
     def _tick_of(self, time: datetime, days_later: int) -> int:

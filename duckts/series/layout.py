@@ -123,7 +123,9 @@ def _lay_out_step(
     row_steps = positions.flat[positions.offsets[1:] - 1] + 1
     ends = _history_ends(rows, positions, grid, until, settings)
     steps = row_steps if ends is None else np.maximum(row_steps, ends)
-    cells = np.minimum(steps, MAX_GRID + 1) * (1 + len(rows.inputs))
+    holds_the_end = settings.fill is not None or settings.keeps_edges or rows.inputs
+    laid_steps = steps if holds_the_end else row_steps  # else the steps up to `until` are only counted
+    cells = np.minimum(laid_steps, MAX_GRID) * (1 + len(rows.inputs))
     too_wide = (steps - positions.lengths) * float(len(rows.inputs)) > MAX_GRID
     too_long = (steps > MAX_GRID) | too_wide
     rows.remarks.fail(steps > MAX_GRID, TOO_LONG_ERROR)
@@ -133,7 +135,7 @@ def _lay_out_step(
     fitting = np.flatnonzero(~too_long)
     for piece in groups_of(offsets_of(cells[fitting])[:-1] // _BATCH_CELLS):
         series = fitting[piece]
-        laid = _Laid(rows.take(series), positions.take(series), steps[series], settings)
+        laid = _Laid(rows.take(series), positions.take(series), laid_steps[series], settings)
         for part in laid.batches(grid.take(series), None if ends is None else ends[series]):
             yield replace(part, series=series[part.series])
 
@@ -169,7 +171,8 @@ class _Laid:
         shown = self.steps
         if settings.until is not None and ends is not None:
             shown = ends
-            values = values.windows(np.arange(len(ends)), 0, ends) if (ends < self.steps).any() else values
+            if (ends < self.steps).any():
+                values = values.windows(np.arange(len(ends)), 0, np.minimum(ends, self.steps))
         extents = np.empty((len(values), 3), np.int64)
         for_each_series(find_extent, values, Each(extents))
         first, last, infinite = extents.T

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 
-from duckts.kernels.limits import MAX_PERIOD
+from duckts.kernels.limits import MAX_PERIOD, MAX_TIME_TEXT
 from duckts.series.clock import Clock
 from duckts.series.units import BUSINESS_DAY, DAY, MONTH, NANOSECONDS_PER_DAY, NO_UNIT, TICK
 
@@ -72,7 +72,9 @@ class Duration:
     @staticmethod
     def read(text: str) -> Duration:
         """Raises ValueError unless the text is one positive length, such as '15 minutes'."""
-        rest = " ".join(text[:200].lower().split())
+        if len(text) > MAX_TIME_TEXT:
+            raise ValueError(text)
+        rest = " ".join(text.lower().split())
         if re.fullmatch("[0-9]{1,18}", rest) and int(rest):
             return Duration(NO_UNIT, int(rest))
         totals = dict.fromkeys(_LONGEST, Fraction())

@@ -9,6 +9,7 @@ import re
 
 import numpy as np
 
+from duckts.kernels.limits import MAX_TIME_TEXT
 from duckts.kernels.runtime import Ints, Ragged, Remarks
 from duckts.series.rows import NULL_TIME
 
@@ -45,7 +46,9 @@ Days = tuple[int, int]  # the first and the last that a text covers
 @functools.lru_cache(maxsize=1 << 16)
 def readings(text: str) -> tuple[Days | None, Days | None]:
     """What the text means where the day comes before the month, and where after."""
-    text = _MIDNIGHT.sub("", " ".join(text[:100].lower().split()))
+    if len(text := text.strip()) > MAX_TIME_TEXT:
+        return None, None
+    text = _MIDNIGHT.sub("", " ".join(text.lower().split()))
     for pattern in _PLAIN:
         if days := _days(pattern, text):
             return days, days

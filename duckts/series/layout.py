@@ -19,6 +19,7 @@ from duckts.series.inference import COUNT, UNIT
 from duckts.series.placement import TOO_LONG_ERROR, by_clock, find_placement, report_trouble
 from duckts.series.rows import SourceRows
 from duckts.series.settings import Settings
+from duckts.series.unfinished import note_unfinished_step
 from duckts.series.values import AGGREGATES, LAST, MEAN, find_extent, scatter
 
 _NO_VALUES_ERROR = "the series has no values; check the value column and any filter"
@@ -136,6 +137,8 @@ def _lay_out_step(
     for piece in groups_of(offsets_of(cells[fitting])[:-1] // _BATCH_CELLS):
         series = fitting[piece]
         laid = _Laid(rows.take(series), positions.take(series), laid_steps[series], settings)
+        if settings.every and settings.aggregate == "sum":
+            note_unfinished_step(laid.rows, laid.positions, grid.take(series))
         for part in laid.batches(grid.take(series), None if ends is None else ends[series]):
             yield replace(part, series=series[part.series])
 

@@ -20,6 +20,7 @@ MAX_ADF_LAGS = 1_000
 MAX_DIFFERENCES = 100
 MAX_ARMA_COEFFICIENTS = 1_000  # in each list given to ts_arma_acf and ts_arma_roots
 MAX_TERMS = 1_000  # time terms of a tslm, and lags of its Breusch-Godfrey test
+MAX_TERM_CELLS = 200_000_000  # steps times terms of a tslm with errors, which holds them all at once
 MAX_TREND_DEGREE = 8
 MAX_BACKTEST_ROWS = 10_000_000  # folds times horizon, for one series
 MAX_ARIMA_ORDERS = (100, 3, 100, 10, 2, 10)  # p, d, q, P, D, Q

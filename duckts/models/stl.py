@@ -19,7 +19,7 @@ from duckts.models.distributions import Distribution, Normal
 from duckts.models.notation import Call, Node, flag, whole
 from duckts.models.routing import fit_sound
 from duckts.models.unseen import note_unseen_seasons
-from duckts.models.wrapping import Stored, WrappedFit, Wrapper, inner_model
+from duckts.models.wrapping import Stored, WrappedFit, Wrapper, inner_model, stored_for
 
 
 def build(call: Call) -> Model:
@@ -68,7 +68,7 @@ class Stl(Wrapper):
         )
 
         def fit(series: Ints, sound: History) -> Fit:
-            return self._adjust(sound, periods, estimates and [estimates[index] for index in series.tolist()])
+            return self._adjust(sound, periods, stored_for(estimates, series))
 
         return fit_sound(history, remarks, fit)
 

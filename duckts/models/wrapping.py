@@ -18,6 +18,10 @@ from duckts.models.routing import fit_sound
 Stored = Sequence[Estimates] | None  # None asks for a fresh fit
 
 
+def stored_for(estimates: Stored, series: Ints) -> Stored:
+    return None if estimates is None else [estimates[index] for index in series.tolist()]
+
+
 def inner_model(call: Call) -> Model:
     if not call.arguments:
         raise CallError(f"{call.name} needs a model to wrap, as in {call.name}(arima)")

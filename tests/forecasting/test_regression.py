@@ -251,3 +251,14 @@ def test_arima_errors_match_statsmodels(con):
 def test_terms_that_a_series_cannot_carry(con, model, period, complaint):
     load_series(con, seasonal_series(10), period)
     assert complaint in forecast(con, model)["error"][0]
+
+
+def test_a_design_too_large_to_hold_fails_that_series_alone(con):
+    con.execute(
+        """CREATE OR REPLACE TEMP TABLE series AS
+           SELECT 'long' AS key, unnest([1, 2, 12_000_000]) AS time, 1.0 AS value
+           UNION ALL SELECT 'short', i, 5 + cos(i * 2 * pi() / 50) FROM range(1, 101) r(i)"""
+    )
+    result = forecast(con, "tslm(fourier(10, 50), errors = arima(0,0,0))", "key := 'key', horizon := 1")
+    assert "use fewer terms" in result["error"][0]
+    assert result["forecast"][1] == pytest.approx(5 + np.cos(2 * np.pi / 50))

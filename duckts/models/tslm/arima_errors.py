@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from duckts.kernels.runtime import Floats, Remarks, Texts
+from duckts.kernels.limits import MAX_TERM_CELLS
+from duckts.kernels.runtime import Floats, Ints, Remarks, Texts
 from duckts.models.contract import Estimates, Fit, Future, History, Model, Report
 from duckts.models.distributions import Distribution
 from duckts.models.routing import fit_sound
 from duckts.models.tslm.design import Design
 from duckts.models.tslm.terms import Terms
-from duckts.models.wrapping import notation_of
+from duckts.models.wrapping import Stored, notation_of, stored_for
 
 
 @dataclass(frozen=True)
@@ -29,17 +30,29 @@ class RegressionWithErrors(Model):
         return self.terms.needs_season or self.errors.needs_season
 
     def fit(self, history: History) -> Fit:
-        return self._fit(history, self.errors.fit)
+        return self._fit(history, None)
 
     def restore(self, history: History, estimates: Sequence[Estimates]) -> Fit:
-        return self._fit(history, lambda widened: self.errors.restore(widened, estimates))
+        return self._fit(history, estimates)
 
-    def _fit(self, history: History, fit_errors: Callable[[History], Fit]) -> Fit:
+    def _fit(self, history: History, estimates: Stored) -> Fit:
         remarks = Remarks(len(history))
-        design = Design.of_past(self.terms.settled(history, remarks), history)
-        regressors = history.y.like(design.without_intercept())  # the ARIMA's constant is the intercept
-        widened = replace(history, regressors=regressors, regressor_names=design.names()[1:])
-        return _Fit(str(self.terms), design, fit_sound(widened, remarks, lambda _, sound: fit_errors(sound)))
+        terms = self.terms.settled(history, remarks)
+        remarks.fail(
+            history.y.lengths * len(terms.names()) > MAX_TERM_CELLS,
+            f"steps times terms are past the limit of {MAX_TERM_CELLS:,} for tslm with errors; "
+            "use fewer terms, or a shorter history",
+        )
+
+        def fit(series: Ints, sound: History) -> Fit:
+            design = Design.of_past(terms, sound)
+            regressors = sound.y.like(design.without_intercept())  # the ARIMA's constant is the intercept
+            widened = replace(sound, regressors=regressors, regressor_names=design.names()[1:])
+            own = stored_for(estimates, series)
+            inner = self.errors.fit(widened) if own is None else self.errors.restore(widened, own)
+            return _Fit(str(self.terms), design, inner)
+
+        return fit_sound(history, remarks, fit)
 
 
 class _Fit(Fit):

@@ -14,7 +14,7 @@ from duckts.functions.help import options_of
 from duckts.functions.options import InputColumns, Kind, Option, TextColumn
 from duckts.functions.results import TEXT, TIME, ColumnType
 from duckts.functions.time_options import COMMON_OPTIONS
-from duckts.kernels.runtime import CallError
+from duckts.kernels.runtime import CallError, Texts
 from duckts.series.settings import Settings
 
 REMARK_COLUMNS: dict[str, ColumnType] = {"note": TEXT, "error": TEXT}
@@ -63,6 +63,15 @@ def read_call(name: str, written: str) -> Call:
         **common, keeps_edges=function.keeps_edges, input_names=names, inputs_are_series=are_series
     )
     return Call(function, options, settings, strict)
+
+
+def runs_of(call: Call, texts: Texts | None) -> list[dict[str, Any]]:
+    """The options of each run of the implementation: one, or one for each item of `fans_out`."""
+    function, options = call.function, dict(call.options)
+    if text_option := option_of_kind(function, TextColumn):
+        options[text_option.name] = texts
+    fan = function.fans_out
+    return [options | {fan: item} for item in options[fan]] if fan else [options]
 
 
 def text_column_of(call: Call) -> str | None:

@@ -57,7 +57,9 @@ def run_series(function: SeriesFunction, *columns: Any) -> pa.Array:
     unit, count, digits = source.get("step") or (0, 0, None)
     last = source.get("last")
     common = Shared(Step(unit, count), digits, None if last == NULL_TIME else last)
-    allowance = Allowance(context["memory"])
+    allowance, counts = Allowance(context["memory"]), row_counts(series[0])
+    if len(calls) == 1:
+        allowance.foresee(calls[0], counts)
 
     with progress.meter(function.name, context["query"], source.get("series")) as meter:
 
@@ -68,4 +70,4 @@ def run_series(function: SeriesFunction, *columns: Any) -> pa.Array:
             return result
 
         job = function.name, written[0]
-        return joined(map_chunks(run, row_counts(series[0]), context["threads"], job, meter.show))
+        return joined(map_chunks(run, counts, context["threads"], job, meter.show))

@@ -11,12 +11,11 @@ import pyarrow as pa
 
 from duckts.engine import interrupts
 from duckts.engine.allowance import Allowance
-from duckts.engine.calls import Call, option_of_kind
+from duckts.engine.calls import Call, runs_of
 from duckts.engine.from_arrow import read_rows
 from duckts.engine.result_rows import Piece, off_grid_piece, on_grid_piece
 from duckts.engine.to_arrow import joined, list_array, take
 from duckts.functions.declaration import SeriesFunction
-from duckts.functions.options import TextColumn
 from duckts.kernels.runtime import Ints, Ragged, Texts
 from duckts.kernels.runtime.arrays import groups_of
 from duckts.series.layout import OffGrid, OnGrid, lay_out
@@ -40,7 +39,7 @@ def run_chunk(
                 interrupts.check()
                 members = series[part.series]
                 own_texts = None if series_texts is None else series_texts[members]
-                runs = _runs(call, own_texts)
+                runs = runs_of(call, own_texts)
                 if isinstance(part, OnGrid):
                     allowance.spend(call.function, part, int(rows.times.lengths[members].sum()), runs)
                 pieces += [(members, piece) for piece in _run_part(call.function, part, runs)]
@@ -61,15 +60,6 @@ def _series_texts(rows: SourceRows, extremes: pa.Array) -> Texts | None:
     least, greatest = np.array(extremes.to_pylist(), object).T
     rows.remarks.fail(least != greatest, "the series' rows name different models; give each series one")
     return least
-
-
-def _runs(call: Call, texts: Texts | None) -> list[dict[str, Any]]:
-    """The options of each run of the implementation: one, or one for each item of `fans_out`."""
-    function, options = call.function, dict(call.options)
-    if text_option := option_of_kind(function, TextColumn):
-        options[text_option.name] = texts
-    fan = function.fans_out
-    return [options | {fan: item} for item in options[fan]] if fan else [options]
 
 
 def _run_part(

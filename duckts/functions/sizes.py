@@ -34,6 +34,12 @@ def row_counts(function: SeriesFunction, batch: Batch, steps: Ints, options: Map
     return steps if function.shape == Shape.BY_TIME else np.zeros_like(steps)
 
 
+def certain_rows(options: Mapping[str, Any]) -> int:
+    """The rows that a series gives whatever it holds."""
+    horizon = options.get("horizon")
+    return horizon if isinstance(horizon, int) and "folds" not in options else 0
+
+
 def row_bytes(function: SeriesFunction, options: Mapping[str, Any]) -> int:
     numbers = len(function.columns) + 3 + len(options.get("quantiles") or ())  # with time, note and error
     repeats_model = "selected" in function.columns and function.shape != Shape.ONE

@@ -22,7 +22,7 @@ def peak_bytes():
 def finish(child):
     """The JSON that the child printed, and what it said beside."""
     try:
-        printed, said = child.communicate(timeout=240)
+        printed, said = child.communicate(timeout=480)
     finally:
         child.kill()
     assert child.returncode == 0, said

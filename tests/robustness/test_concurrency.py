@@ -28,7 +28,7 @@ def test_queries_leak_nothing():
     (peak, files, threads, objects), _ = finish(start("scenes.py", "growth", queries))
     assert (files, threads) == (0, 0)
     assert peak < 20 << 20
-    assert objects < 1000
+    assert objects < 1000  # each query makes thousands
 
 
 def test_a_short_query_does_not_wait_for_a_long_one():

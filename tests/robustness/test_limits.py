@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+import duckts
 from duckts.engine.allowance import LEAST_ALLOWANCE
 from duckts.kernels import limits
 from tests.commands import ROOT
@@ -20,6 +21,7 @@ SETUP = """
     CREATE TABLE holed AS FROM series(2000) WHERE t % 3 > 0;
     CREATE TABLE many AS SELECT r.k, t, y FROM range(2048) r(k), series(30);
     CREATE TABLE many_vast AS FROM scattered(2048, 40000000);
+    CREATE TABLE some_vast AS FROM scattered(80, 4000000);
     CREATE TABLE many_wide AS FROM scattered(2048, 6000);
     CREATE TABLE century AS SELECT 0 AS k, t::TIMESTAMP AS t, 1 AS y
         FROM unnest(['1924-01-01', '1924-01-01 00:00:00.000001', '2024-01-01']) u(t)"""
@@ -75,6 +77,7 @@ IN_A_SERIES = {
     "MAX_BACKTEST_ROWS": call(
         "ts_backtest", "model := 'naive', folds := 101, horizon := 100000, stride := 1", "long"
     ),
+    "MAX_TERM_CELLS": fit("tslm(fourier(300, 1000), errors = arima)", "long"),
     "MAX_ARIMA_WORK": fit("arima(0,0,0)(1,0,0)[790]", "long"),
     "MAX_ADJUSTED_STEPS": call("ts_decompose", "method := 'seats', period := 12, until := 6000", "long"),
     "MAX_ADJUSTED_GAPS": call("ts_decompose", "method := 'x11', period := 12", "holed"),
@@ -107,6 +110,7 @@ VAST_GRIDS = call("ts_tracking_signal", "key := 'k', every := 1, until := 2", "m
 WIDE_GRIDS = call(
     "ts_fit", "key := 'k', every := 1, model := 'tslm(1)', regressors := ['x', 'y']", "many_vast"
 )
+LAID_OUT = call("ts_ljung_box", "key := 'k', every := 1, lags := 1", "some_vast", "count(statistic)")
 FAR_END = call("ts_acf", "key := 'k', lags := 2, until := 40000000", "many", "count(acf)")
 
 
@@ -119,6 +123,7 @@ def outcomes(tmp_path_factory):
         VAST_GRIDS,
         WIDE_GRIDS,
         FAR_END,
+        LAID_OUT,
     ]
     path = tmp_path_factory.mktemp("limits") / "queries.json"
     path.write_text(json.dumps([SETUP, queries]))
@@ -166,7 +171,19 @@ def test_allowed_things_cannot_multiply_past_memory(outcomes, product):
     assert outcome["seconds"] < 1
 
 
-def test_no_refusal_takes_much_memory(outcomes):
+def test_long_grids_are_laid_out_a_few_at_a_time(outcomes):
+    assert outcomes[LAID_OUT]["rows"] == [[80]]
+
+
+@pytest.mark.parametrize("limit", ["-1", "50MB", "3TB"])
+def test_any_memory_limit_allows_an_ordinary_call(limit):
+    con = duckts.connect(config={"memory_limit": limit})
+    assert con.sql("SELECT ts_forecast(t, t, 900, 'drift')[-1].forecast FROM range(9) r(t)").fetchall() == [
+        (908,)
+    ]
+
+
+def test_nothing_here_takes_much_memory(outcomes):
     assert max(outcome["peak"] for outcome in outcomes.values()) < 2 << 30
 
 

@@ -38,7 +38,7 @@ def ts_anomalies(batch: Batch, level: float, baseline: int | str | None) -> Colu
     expected, lower, upper, scores = outputs = [values.blank() for _ in range(4)]
     lengths = Each(baseline_lengths(batch, baseline))
     seasons, critical = np.array(periods, np.int64), _critical_values(level)
-    known = map_series(score_anomalies, values, lengths, seasons, critical, *outputs)
+    known = map_series(score_anomalies, values, lengths, seasons, level, critical, *outputs)
 
     remedy = "give" if baseline is None else "give a baseline of"
     remarks.fail(known < FEWEST_VALUES, f"too short: {remedy} at least {FEWEST_VALUES} values")
@@ -47,9 +47,7 @@ def ts_anomalies(batch: Batch, level: float, baseline: int | str | None) -> Colu
         remarks.note(known < 2 * periods[0], "the season is left out until there are two cycles of values")
     outside = (values.flat < lower.flat) | (values.flat > upper.flat)
     excessive = values.count(outside) > np.maximum(max(_MANY, 3 * (1 - level)) * values.observed(), _FEW)
-    remarks.note(
-        excessive, "so many anomalies suggest sparse values, or a change that the band did not follow"
-    )
+    remarks.note(excessive, "so many anomalies suggest a change that the band did not follow")
     return {
         "expected": expected.flat,
         "lower": lower.flat,

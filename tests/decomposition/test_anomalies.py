@@ -42,8 +42,85 @@ def test_the_band_holds_its_level(con, level):
     assert verdicts(con, series, f"level := {level}").mean() == pytest.approx(1 - level / 100, rel=0.2)
 
 
-def test_sparse_counts_are_not_anomalies(con):
-    assert verdicts(con, np.random.default_rng(8).poisson(0.5, (50, 500))).mean() < 0.002
+SHAPE = COUNT, LENGTH
+AWKWARD = {
+    "rare": lambda random: random.poisson(0.1, SHAPE),
+    "few": lambda random: random.poisson(3, SHAPE),
+    "seasonal counts": lambda random: random.poisson(np.exp(wave(LENGTH, 12, 1.5)), SHAPE),
+    "growing counts": lambda random: random.poisson(0.05 + 8 * (TIME / LENGTH) ** 2, SHAPE),
+    "overdispersed": lambda random: random.negative_binomial(0.5, 0.3, SHAPE),
+    "lumpy": lambda random: (random.random(SHAPE) < 0.2) * random.gamma(2, 20, SHAPE),
+    "refunds": lambda random: (random.random(SHAPE) < 0.2) * -random.gamma(2, 20, SHAPE),
+    "rounded": lambda random: random.normal(20, 0.3, SHAPE).round(),
+    "growing season": lambda random: random.normal(size=SHAPE) + wave(LENGTH, 12) * (2 + TIME / 3),
+    "shifting season": lambda random: random.normal(size=SHAPE) + wave(LENGTH, 11.5, 15),
+}
+
+
+@pytest.mark.parametrize("process", AWKWARD)
+@pytest.mark.parametrize(("baseline", "first"), [("NULL", 0), (72, 72)])
+def test_awkward_series_keep_near_the_level_and_still_show_a_spike(con, process, baseline, first):
+    series = AWKWARD[process](np.random.default_rng(8)).astype(float)
+    assert verdicts(con, series, f"baseline := {baseline}")[:, first:].mean() < 0.003
+    series[:, 110] += 4 * np.ptp(series, axis=1)
+    assert verdicts(con, series, f"baseline := {baseline}")[:, 110].mean() > 0.9
+
+
+@pytest.mark.parametrize("mean", [1, 3, 40])
+def test_false_alarms_just_after_a_short_baseline(con, mean):
+    series = np.random.default_rng(11).poisson(mean, (1000, 24))
+    assert verdicts(con, series, "baseline := 12")[:, 12:].mean() < 0.0025
+
+
+def test_the_band_of_counts_is_about_poissons(con):
+    result = call(con, "ts_anomalies", np.random.default_rng(12).poisson(9, 3000), period=1)
+    assert np.median(result["expected"]) == pytest.approx(9, abs=0.2)
+    assert [np.median(result["lower"]), np.median(result["upper"])] == pytest.approx([0.5, 20.5], abs=0.1)
+
+
+@pytest.mark.parametrize("baseline", ["NULL", 48])
+def test_spikes_among_counts_hide_no_other(con, baseline):
+    y = with_gaps(np.random.default_rng(13).poisson(1, LENGTH), [60])
+    y[[20, 70, 90, 120, 130]] = [40, 1e99, 40, 15, -3]
+    result = call(con, "ts_anomalies", y, f"baseline := {baseline}")
+    assert np.flatnonzero(result["anomaly"]).tolist() == [20, 70, 90, 120, 130]
+    assert result["anomaly"][60] is None and np.isnan(result["score"][60])
+    assert 4 < result["upper"][60] < 10
+
+
+def test_a_yearly_peak_among_counts_is_no_anomaly(con):
+    y = np.random.default_rng(16).poisson(np.where(TIME % 12 == 11, 200, 2), SHAPE)
+    assert verdicts(con, y).mean() < 0.0025
+
+
+@pytest.mark.parametrize("baseline", ["NULL", 60])
+def test_a_closed_day_is_expected_to_be_zero(con, baseline):
+    days = np.arange(700)
+    y = (100 + 0.1 * days + wave(700, 365, 20) + np.random.default_rng(17).normal(size=700)) * (days % 7 != 6)
+    y[[301, 398, 500]] = [0, 50, y[500] + 10]
+    result = call(con, "ts_anomalies", y, f"baseline := {baseline}, level := 99.999", period=7)
+    assert np.flatnonzero(result["anomaly"]).tolist() == [301, 398, 500]
+    assert not result["expected"][6::7].any()
+
+
+def test_a_rare_zero_among_large_values_is_an_anomaly(con):
+    y = one_series()
+    y[[10, 50, 77, 100, 131]] = 0
+    assert np.flatnonzero(call(con, "ts_anomalies", y)["anomaly"]).tolist() == [10, 50, 77, 100, 131]
+
+
+def test_counts_accept_a_new_level(con):
+    y = np.random.default_rng(14).poisson(np.where(TIME < 100, 0.5, 50))
+    flagged = np.flatnonzero(verdicts(con, y, "baseline := 96"))
+    assert flagged[0] == 100 and flagged[-1] < 106
+
+
+@pytest.mark.parametrize("scale", [1e-150, 0.37, 1e150])
+def test_units_and_later_values_change_no_score_of_counts(con, scale):
+    y = np.random.default_rng(15).poisson(0.7, LENGTH)
+    plain, scaled = (call(con, "ts_anomalies", series, "baseline := 40") for series in (y, y[:100] * scale))
+    assert_allclose(scaled["score"], plain["score"][:100], atol=1e-6)
+    assert_allclose(scaled["upper"] / scale, plain["upper"][:100])
 
 
 @pytest.mark.parametrize("huge", [1e9, 1e99])

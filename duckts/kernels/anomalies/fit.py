@@ -13,6 +13,7 @@ from duckts.kernels.runtime import Floats, Ints, inlined, kernel, lean_kernel
 
 _ROUNDING = 1e-12  # of values scaled to 1
 _UNIT_OF_ZEROS = 1e-140  # so that any other value stands out
+_WIDEST_END = 2.0  # so that a spike there does not hide itself
 _STL_PRECISION = 1e-4  # of the season's size: what a few passes leave of an exact pattern
 
 
@@ -21,6 +22,8 @@ class Fit(NamedTuple):
 
     unit: float
     logged: bool
+    moving: bool  # whether there is a season, and it changes
+    values: Floats  # those that were kept
     expected: Floats  # each step's value, had it been left out
     spreads: Floats  # the standard deviation of that guess's error, as a multiple of one sigma
     seasonals: Floats  # a column for each period used
@@ -48,7 +51,7 @@ def cycles_in_window(window: int) -> float:
 
 
 @kernel
-def fit_values(kept: Floats, logged: bool, periods: Ints, window: int) -> Fit:
+def fit_values(kept: Floats, logged: bool, periods: Ints, window: int, least_spread: float) -> Fit:
     n, count = kept.size, count_observed(kept)
     unit = magnitude(kept)  # not of the outliers, which may dwarf everything else
     unit = unit if unit > 1e-300 else _UNIT_OF_ZEROS
@@ -83,13 +86,34 @@ def fit_values(kept: Floats, logged: bool, periods: Ints, window: int) -> Fit:
         else:
             expected[t] = y[t] - (rest[t] - expected[t]) / freedom
             log_jacobian += y[t] if logged else 0.0
+    if periods.size and window != PERIODIC:
+        _widen_at_ends(y, expected, periods[periods.size - 1], spreads)
     least_sigma = _ROUNDING + _STL_PRECISION * magnitude(seasonals.reshape(seasonals.size))
+    least_sigma = max(least_sigma, least_spread / unit)
     forward_sigma = max(sigma / freedom, least_sigma)
     deviance = 2.0 * (count - 2) * (math.log(forward_sigma) + log_jacobian / count) + log_variances
     return Fit(
-        unit, logged, expected, spreads, seasonals, 1.0 - freedom,
-        state, level_noise, slope_noise, forward_sigma, least_sigma, deviance,
+        unit, logged, periods.size > 0 and window != PERIODIC, y, expected, spreads, seasonals,
+        1.0 - freedom, state, level_noise, slope_noise, forward_sigma, least_sigma, deviance,
     )  # fmt: skip
+
+
+@lean_kernel
+def _widen_at_ends(y: Floats, expected: Floats, period: int, spreads: Floats) -> None:
+    """A moving season is seen from one side only in the first and last cycles, and errs more there."""
+    n = y.size
+    for cycle in range(2):
+        outer = inner = outer_count = inner_count = 0.0
+        for t in range(n):
+            ring, size = min(t, n - 1 - t) // period, abs(y[t] - expected[t]) / spreads[t]
+            if ring == cycle and not math.isnan(size):
+                outer, outer_count = outer + size, outer_count + 1
+            elif ring > cycle and not math.isnan(size):
+                inner, inner_count = inner + size, inner_count + 1
+        ratio = (outer / outer_count) / (inner / inner_count)
+        for t in range(n if ratio > 1 else 0):
+            if min(t, n - 1 - t) // period == cycle:
+                spreads[t] *= min(ratio, _WIDEST_END)
 
 
 @lean_kernel

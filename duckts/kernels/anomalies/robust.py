@@ -15,6 +15,8 @@ _WORTHWHILE = 6.0  # the fall in deviance for which the seasons' form is changed
 _ROUNDS = 12
 _OUTLYING = 3.5  # sigmas
 _MOST_ASIDE = 0.25
+USUAL_MOVE = 2.5  # sigmas, in a series that mostly repeats itself
+_FEWEST_MOVES = 3  # one spike makes two
 
 
 @kernel
@@ -27,15 +29,16 @@ def robust_fit(y: Floats, periods: Ints, scores: Floats, sigmas: Floats) -> tupl
     while most < periods.size and observed >= 2 * periods[most]:
         most += 1
     seasons, window = min(most, 1), PERIODIC
-    fit = fit_values(kept, False, periods[:seasons], window)
-    fit, freedom = _set_aside(y, kept, fit, periods[:seasons], window, scores, sigmas)
+    least = _least_spread(y, periods[:most], scores)
+    fit = fit_values(kept, False, periods[:seasons], window, least)
+    fit, freedom = _set_aside(y, kept, fit, periods[:seasons], window, least, scores, sigmas)
 
     # One change of form at a time: the log, each number of seasons, then a season that moves.
     first_deviance, first_seasons = fit.deviance, seasons
     for trial in range(-1, most + 1 + len(_MOVING_WINDOWS)):
         logged, count, moving = fit.logged, seasons, window
         if trial < 0:
-            logged, possible = True, _is_positive(kept)
+            logged, possible = True, least == 0 and _is_positive(kept)
         elif trial <= most:
             count, possible = trial, trial != first_seasons
         else:
@@ -44,11 +47,11 @@ def robust_fit(y: Floats, periods: Ints, scores: Floats, sigmas: Floats) -> tupl
             if possible and trial > most + 1 and window == PERIODIC:
                 possible = observed < periods[0] * _MOVING_WINDOWS[0]  # too short for the first to differ
         if possible:
-            other = fit_values(kept, logged, periods[:count], moving)
+            other = fit_values(kept, logged, periods[:count], moving, least)
             if other.deviance < fit.deviance - (_WORTHWHILE if trial >= 0 else 0.0):
                 fit, seasons, window = other, count, moving
     if fit.deviance < first_deviance:
-        fit, freedom = _set_aside(y, kept, fit, periods[:seasons], window, scores, sigmas)
+        fit, freedom = _set_aside(y, kept, fit, periods[:seasons], window, least, scores, sigmas)
     return fit, freedom
 
 
@@ -73,6 +76,24 @@ def outlying_score(freedom: int) -> float:
 
 
 @lean_kernel
+def _least_spread(y: Floats, periods: Ints, scratch: Floats) -> float:
+    """For a series that mostly repeats itself, like a price or a rounded reading: room for its usual moves.
+
+    It is 0 where moves are the rule, or are rare from one step or one cycle to the next.
+    """
+    least = math.inf
+    for column in range(-1, periods.size):
+        lag, pairs, moves = 1 if column < 0 else periods[column], 0, 0
+        for t in range(lag, y.size):
+            scratch[moves] = abs(y[t] - y[t - lag])
+            pairs, moves = pairs + (scratch[moves] >= 0), moves + (scratch[moves] > 0)
+        if moves < max(1, pairs // 25) or (column < 0 and not _FEWEST_MOVES <= moves <= pairs // 2):
+            return 0.0
+        least = min(least, select_in_place(scratch[:moves], (moves - 1) * 3 // 4) / USUAL_MOVE)
+    return least
+
+
+@lean_kernel
 def _is_positive(y: Floats) -> bool:
     positive = True
     for t in range(y.size):
@@ -82,7 +103,14 @@ def _is_positive(y: Floats) -> bool:
 
 @kernel
 def _set_aside(
-    y: Floats, kept: Floats, fit: Fit, periods: Ints, window: int, scores: Floats, sigmas: Floats
+    y: Floats,
+    kept: Floats,
+    fit: Fit,
+    periods: Ints,
+    window: int,
+    least: float,
+    scores: Floats,
+    sigmas: Floats,
 ) -> tuple[Fit, int]:
     """Blank outliers in `kept` and fit again, until none is left. One that proves ordinary comes back."""
     observed, rounds = count_observed(y), 0
@@ -109,7 +137,7 @@ def _set_aside(
             )
             chief &= not (t + 1 < y.size and abs(scores[t + 1]) > size and kept[t + 1] == y[t + 1])
             kept[t] = math.nan if size > limit and (chief or math.isnan(kept[t])) else y[t]
-        fit = fit_values(kept, fit.logged, periods, window)
+        fit = fit_values(kept, fit.logged, periods, window, least)
         rounds += 1
 
 
@@ -122,7 +150,7 @@ def _score(y: Floats, kept: Floats, fit: Fit, scores: Floats, sigmas: Floats) ->
         if not math.isnan(kept[t]):
             sigmas[count] = abs(scores[t])
             count += 1
-    # A high quantile, not the median: in counts and sparse sales most errors are nearly nothing.
+    # A high quantile, not the median: in a quiet series most errors are nearly nothing.
     sigma = select_in_place(sigmas[:count], max(min(int(0.9 * count), count - 2), 0)) / 1.645
     for _ in range(3):
         limit = max(sigma, fit.least_sigma) * (outlying_score(count) + 0.5)

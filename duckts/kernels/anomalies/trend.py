@@ -48,14 +48,20 @@ def _line_ends(y: Floats) -> tuple[float, float, float]:
     return y[first] - slope * first, y[last] + slope * (y.size - 1 - last), slope
 
 
+@lean_kernel
+def first_state(y: Floats) -> State:
+    start, _, slope = _line_ends(y)
+    return start, slope, _UNKNOWN, 0.0, _UNKNOWN
+
+
 @kernel
 def likeliest_noises(y: Floats) -> tuple[float, float, float, float]:
     """The level's and the slope's noise, the sigma that stands for 1, and the sum of log variances."""
     size = _LEVEL_NOISES.size
     work = np.empty(8 * size)  # row by row: the five of a state, squares, a product of variances, its log
-    start, _, slope = _line_ends(y)
+    start = first_state(y)
     for k in range(size):
-        _write(work, k, size, (start, slope, _UNKNOWN, 0.0, _UNKNOWN))
+        _write(work, k, size, start)
         work[5 * size + k], work[6 * size + k], work[7 * size + k] = 0.0, 1.0, 0.0
     scored = _filter_candidates(y, work)
     best, least = 0, math.inf

@@ -108,3 +108,11 @@ def test_another_methods_option_is_refused(con):
 def test_an_overflow_is_an_error_row(con, options):
     result = call(con, "ts_decompose", np.resize([1.7e308, -1.7e308, 1.7e308], 40), options)
     assert "too large" in result["error"][0]
+
+
+def test_robust_weights_use_the_true_median_at_even_lengths(con):
+    """R's own selection misses it in about one round in ten."""
+    series = 10 + wave(72, 12, 3) + np.random.default_rng(3).standard_t(3, (20, 72))
+    result = call(con, "ts_decompose", series, "robust := true, jumps := false")
+    expected = [STL(y, 12, 11, 21, 13, seasonal_deg=0).fit(1, 15).trend for y in series]
+    assert_allclose(result["trend"], np.ravel(expected), atol=1e-6)

@@ -73,6 +73,21 @@ def test_ccf_at_lag_zero_is_pearson(con, case):
     assert_matches(result["ccf"], case["values"]["correlation"], EXACT)
 
 
+@starting("correlation", "pearson_matrix")
+def test_ccf_at_lag_zero_gives_the_correlation_matrix(con, case):
+    regions = case["where"]["region"]
+    for region in regions:
+        load_case(con, case | {"where": {"region": region}}, region)
+    for region, expected in case["values"].items():
+        for other, correlation in zip(regions, expected, strict=True):
+            result = row(
+                con,
+                f"""SELECT ts_ccf(time, a.y, other := b.y, lags := 0)[1].ccf AS ccf
+                    FROM {region} a JOIN {other} b USING (time)""",
+            )
+            assert_matches(result["ccf"], correlation, EXACT)
+
+
 @starting("correlation", "variogram_")
 def test_variogram(con, case):
     result = on_case(con, case, "ts_variogram", "lags := 12")

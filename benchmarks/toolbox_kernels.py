@@ -12,7 +12,7 @@ from coreforecast.lag_transforms import ExponentiallyWeightedMean, RollingMean, 
 from coreforecast.scalers import LocalBoxCoxScaler
 
 from duckts.kernels.boxcox import boxcox, guerrero_powers, inverse_boxcox
-from duckts.kernels.charts import ewma
+from duckts.kernels.charts import ewma, ewma_widths
 from duckts.kernels.differences import lagged_differences
 from duckts.kernels.differencing import ndiffs, nsdiffs
 from duckts.kernels.gaps import carry_forward
@@ -94,7 +94,7 @@ def races(matrix: np.ndarray) -> list[Race]:
         Race(
             "ts_ewma",
             "EWMA (ours with limits and alarms)",
-            writing(ewma, 0.0, 1.0, 3.0, 0.2, outputs=4),
+            writing(ewma, 0.0, 1.0, 0.2, ewma_widths(3, 0.2, matrix.shape[1]), outputs=4),
             {"coreforecast": lambda: ExponentiallyWeightedMean(0, 0.2).transform(grouped)},
         ),
         Race(

@@ -42,4 +42,8 @@ def baseline_lengths(batch: Batch, baseline: int | str | None) -> Ints:
     if batch.grid.integer_time and not counted.all():
         through = batch.grid.steps_through(baseline)
         lengths = np.where(~counted & (through > 0), np.minimum(through, lengths), lengths)
+        counted |= through > 0
+    batch.remarks.note(
+        ~counted, f"there are fewer than {baseline} values, so the baseline is all of them; quote a time"
+    )
     return lengths

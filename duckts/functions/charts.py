@@ -14,12 +14,13 @@ from duckts.functions.results import BOOLEAN, DOUBLE, Columns
 from duckts.kernels.charts import (
     cusum,
     ewma,
+    ewma_widths,
     leading_mean,
     moving_range_sigma,
     outside_limits,
     tracking_signals,
 )
-from duckts.kernels.magnitude import magnitude
+from duckts.kernels.magnitude import ROUNDING, magnitude
 from duckts.kernels.runtime import Each, Floats, for_each_series, map_series
 from duckts.series.batch import Batch
 
@@ -90,8 +91,7 @@ def ts_shewhart(
     `statistic` is the value itself. A gap's row has the limits, and a NULL `alarm`.
     """
     targets, sigmas = _normal_state(batch, target, sigma, baseline)
-    with np.errstate(over="ignore", invalid="ignore"):
-        lowers, uppers = targets - threshold * sigmas, targets + threshold * sigmas
+    lowers, uppers = targets - threshold * sigmas, targets + threshold * sigmas
     batch.remarks.fail(np.isinf(lowers) | np.isinf(uppers), TOO_LARGE)
     alarms = batch.values.blank()
     for_each_series(outside_limits, batch.values, Each(lowers), Each(uppers), alarms)
@@ -125,7 +125,8 @@ def ts_ewma(
     targets, sigmas = _normal_state(batch, target, sigma, baseline)
     averages, lowers, uppers, alarms = (batch.values.blank() for _ in range(4))
     state = Each(targets), Each(sigmas)
-    for_each_series(ewma, batch.values, *state, threshold, weight, averages, lowers, uppers, alarms)
+    widths = ewma_widths(threshold, weight, int(batch.values.lengths.max()))
+    for_each_series(ewma, batch.values, *state, weight, widths, averages, lowers, uppers, alarms)
     refuse_overflow(batch, batch.values, averages.flat, lowers.flat, uppers.flat)
     chart = {"statistic": averages.flat, "lower": lowers.flat, "upper": uppers.flat}
     return {**chart, "target": Each(targets), "sigma": Each(sigmas), "alarm": alarms.flat}
@@ -178,6 +179,8 @@ def _normal_state(
         np.isnan(targets) | np.isnan(sigmas),
         f"the {stretch} is too short: give it at least 2 values, or give target and sigma",
     )
-    batch.remarks.fail(sigmas == 0, f"the {stretch} is constant; give sigma")
+    if sigma is None:
+        rounding = ROUNDING * np.abs(values.flat[values.offsets[:-1]])
+        batch.remarks.fail(sigmas <= rounding, f"the {stretch} is constant; give sigma")
     batch.remarks.fail(np.isinf(targets) | np.isinf(sigmas), TOO_LARGE)
     return targets, sigmas

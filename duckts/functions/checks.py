@@ -18,7 +18,14 @@ def varying_scores(batch: Batch, least: int) -> Scores:
     return scores
 
 
-def refuse_overflow(batch: Batch, layout: Ragged, *columns: Floats, message: str = TOO_LARGE) -> None:
+def note_lost_to_gaps(batch: Batch, name: str) -> None:
+    """For a result that needs neighbouring values: say why a gap's NULL has spread."""
+    if (gappy := batch.values.observed() < batch.values.lengths).any():
+        text = f"{name} is NULL wherever it needs a value from a gap; fill or ts_fill_gaps gives it one"
+        batch.remarks.note(gappy, text)
+
+
+def refuse_overflow(batch: Batch, layout: Ragged, *columns: Floats) -> None:
     for column in columns:
         if (infinite := np.isinf(column)).any():
-            batch.remarks.fail(layout.count(infinite) > 0, message)
+            batch.remarks.fail(layout.count(infinite) > 0, TOO_LARGE)

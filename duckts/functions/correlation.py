@@ -36,8 +36,7 @@ def ts_acf(batch: Batch, lags: int | None) -> Rows:
     products = LaggedProducts.of(scores, scores, _lag_counts(batch, scores, lags))
     acf = products.correlations
     _note_missing(batch, products.lags, acf)
-    with np.errstate(over="ignore", invalid="ignore"):
-        covariances = products.sums / products.divisors * products.lags.spread(scores.deviations**2)
+    covariances = products.sums / products.divisors * products.lags.spread(scores.deviations**2)
     refuse_overflow(batch, products.lags, covariances)
     columns = {
         "lag": products.lags.flat,

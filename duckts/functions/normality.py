@@ -23,8 +23,7 @@ def ts_qq(batch: Batch) -> Rows:
 
     Normal values lie near `line`, which passes through the quartiles. Gaps are left out.
     """
-    with np.errstate(over="ignore", invalid="ignore"):
-        sample, theoretical, line = normal_quantile_plot(batch.values)
+    sample, theoretical, line = normal_quantile_plot(batch.values)
     refuse_overflow(batch, sample, line)
     return Rows(sample.lengths, {"theoretical": theoretical, "sample": sample.flat, "line": line})
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from duckts.functions.checks import TOO_LARGE
+from duckts.functions.checks import TOO_LARGE, note_lost_to_gaps
 from duckts.functions.declaration import Shape, series_function
 from duckts.functions.options import Choice, Either, Number, Option, Whole
 from duckts.functions.results import DOUBLE, Columns
@@ -75,6 +75,7 @@ def ts_smooth(batch: Batch, method: str, span: float | None, align: str, degree:
     batch.remarks.fail(
         values.lengths < needed, lambda i: f"too short for a window of {needed[i]} steps; lower span"
     )
+    note_lost_to_gaps(batch, "smooth")
     if method == "mean":
         for_each_series(moving_mean, values, Each(spans), Each(before), Each(paired), smooth)
     elif method == "hanning":

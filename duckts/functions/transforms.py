@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from duckts.functions.checks import refuse_overflow
+from duckts.functions.checks import note_lost_to_gaps, refuse_overflow
 from duckts.functions.declaration import Shape, SqlMacro, series_function
 from duckts.functions.options import Flag, Number, Option, Whole
 from duckts.functions.results import DOUBLE, Columns
@@ -41,6 +41,7 @@ def ts_diff(batch: Batch, lag: int, differences: int) -> Columns:
         f"too short: give at least {lag * differences + 1:,} steps, or a smaller lag",
     )
     refuse_overflow(batch, changes, changes.flat)
+    note_lost_to_gaps(batch, "diff")
     return {"diff": changes.flat}
 
 
@@ -68,16 +69,15 @@ def ts_boxcox(batch: Batch, power: float | None, scaled: bool) -> Columns:
         (least <= 0) & (powers <= 0), "a value is not positive; add a constant, or raise power"
     )
     transformed = boxcox(values.flat, values.spread(powers) if power is None else power)
-    with np.errstate(all="ignore"):
-        largest = np.maximum(values.reduce(np.fmax, values.flat), -least)
-        batch.remarks.fail(
-            (largest > 0) & (powers * np.log(np.where(powers < 0, least, largest)) < _LEAST_LOG_OF_POWERED),
-            "at this power and size, rounding would make the values alike; rescale them towards 1",
-        )
-        if scaled:
-            batch.remarks.fail(least <= 0, "a value is not positive; add a constant, or leave out scaled")
-            mean_logs = map_series(observed_mean, values.like(np.log(values.flat)))
-            transformed *= values.spread(np.exp((1 - powers) * mean_logs))
+    largest = np.maximum(values.reduce(np.fmax, values.flat), -least)
+    batch.remarks.fail(
+        (largest > 0) & (powers * np.log(np.where(powers < 0, least, largest)) < _LEAST_LOG_OF_POWERED),
+        "at this power and size, rounding would make the values alike; rescale them towards 1",
+    )
+    if scaled:
+        batch.remarks.fail(least <= 0, "a value is not positive; add a constant, or leave out scaled")
+        mean_logs = map_series(observed_mean, values.like(np.log(values.flat)))
+        transformed *= values.spread(np.exp((1 - powers) * mean_logs))
     refuse_overflow(batch, values, transformed)
     return {"boxcox": transformed, "power": Each(powers)}
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from duckts.kernels.magnitude import ROUNDING
 from duckts.kernels.runtime import (
     Each,
     Floats,
@@ -35,7 +36,15 @@ class Scores:
     @staticmethod
     def of(values: Ragged) -> Scores:
         scores = values.blank()
-        return Scores(values, scores, map_series(standardise, values, scores), values.observed())
+        deviations = map_series(_standardise_past_rounding, values, scores)
+        return Scores(values, scores, deviations, values.observed())
+
+
+@lean_kernel
+def _standardise_past_rounding(y: Floats, scores: Floats) -> float:
+    """What varies only by rounding, as the differences of a line do, is a constant."""
+    deviation = standardise(y, scores)
+    return 0.0 if deviation <= ROUNDING * abs(y[0]) else deviation
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,12 @@
 
 import math
 
+import numpy as np
+
 from duckts.kernels.runtime import Floats, lean_kernel
 from duckts.kernels.vectors import observed_mean
 
+_SETTLED = 20  # after this many times 1 / weight values, the start is lost in rounding
 _EXPECTED_RANGE = 1.128  # of two standard normal values, as the tables round it
 
 
@@ -58,26 +61,33 @@ def cusum(
             upper = lower = 0.0
 
 
+def ewma_widths(threshold: float, weight: float, longest: int) -> Floats:
+    """The limits' distance from the target at each value, in sigmas, until it stops growing."""
+    seen = np.arange(1, min(longest, _SETTLED / weight) + 1)
+    with np.errstate(divide="ignore"):  # at a weight of 1
+        return threshold * math.sqrt(weight / (2 - weight)) * np.sqrt(-np.expm1(2 * seen * np.log1p(-weight)))
+
+
 @lean_kernel
 def ewma(
     y: Floats,
     target: float,
     sigma: float,
-    threshold: float,
     weight: float,
+    widths: Floats,
     averages: Floats,
     lowers: Floats,
     uppers: Floats,
     alarms: Floats,
 ) -> None:
-    deviation = variance = 0.0
+    """`widths` is from `ewma_widths`; its last entry serves for all later values."""
+    deviation, seen = 0.0, 0
     for t in range(y.size):
         if math.isnan(y[t]):
             averages[t] = lowers[t] = uppers[t] = alarms[t] = math.nan
             continue
         deviation = weight * (y[t] - target) + (1 - weight) * deviation
-        variance = weight * weight + (1 - weight) * (1 - weight) * variance
-        width = threshold * sigma * math.sqrt(variance)
+        width, seen = sigma * widths[seen], min(seen + 1, widths.size - 1)
         averages[t], lowers[t], uppers[t] = target + deviation, target - width, target + width
         alarms[t] = abs(deviation) > width
 

@@ -123,3 +123,8 @@ def test_forecast_errors_then_cusum(con):
     assert_matches(result["upper_sum"][shifted], np.r_[0, 0, np.nan, 0, 0, 3.5 * np.arange(7)], 1e-9)
     assert all("infinite" in error for error in result["error"][~shifted])
     assert (~shifted).any()
+
+
+def test_a_year_read_as_a_count_has_a_note(con):
+    assert "fewer than 2012 values" in apply(con, "ts_shewhart", noise(50), "baseline := 2012")["note"][0]
+    assert apply(con, "ts_shewhart", noise(50), "baseline := 50")["note"][0] is None

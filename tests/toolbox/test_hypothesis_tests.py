@@ -137,3 +137,9 @@ def test_residuals_then_ljung_box(con):
     )
     assert "infinite" in result["error"][0]
     assert_matches(result["statistic"][1], expected, 1e-9)
+
+
+@pytest.mark.parametrize("function", ["ts_ljung_box", "ts_jarque_bera", "ts_acf", "ts_cusum", "ts_shewhart"])
+def test_rounding_is_not_variation(con, function):
+    assert "is constant" in apply(con, function, np.resize([0.1 + 0.2, 0.3, 0.3], 60))["error"][0]
+    assert apply(con, function, 1e12 + noise(60))["error"][0] is None

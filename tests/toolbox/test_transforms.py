@@ -92,3 +92,12 @@ def test_a_series_that_cannot_choose_gets_power_one(con, values):
     result = apply(con, "ts_boxcox", values)
     assert_matches(result["boxcox"], np.subtract(values, 1), 1e-14)
     assert "power" in result["note"][0]
+
+
+@pytest.mark.parametrize(("function", "name"), [("ts_diff", "diff"), ("ts_smooth", "smooth")])
+def test_nulls_that_gaps_cause_have_a_note(con, function, name):
+    result = apply(con, function, {"holed": np.resize([1, np.nan], 21), "whole": np.arange(21)})
+    holed = result["key"] == "holed"
+    assert np.isnan(result[name][holed]).all()
+    assert all("ts_fill_gaps" in note for note in result["note"][holed])
+    assert not any(result["note"][~holed])

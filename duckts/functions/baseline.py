@@ -44,6 +44,7 @@ def baseline_lengths(batch: Batch, baseline: int | str | None) -> Ints:
         lengths = np.where(~counted & (through > 0), np.minimum(through, lengths), lengths)
         counted |= through > 0
     batch.remarks.note(
-        ~counted, f"there are fewer than {baseline} values, so the baseline is all of them; quote a time"
+        ~counted,
+        f"there are fewer than {baseline} values, so the baseline is all of them (a time goes in quotes)",
     )
     return lengths

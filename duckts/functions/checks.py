@@ -21,7 +21,7 @@ def varying_scores(batch: Batch, least: int) -> Scores:
 def note_lost_to_gaps(batch: Batch, name: str) -> None:
     """For a result that needs neighbouring values: say why a gap's NULL has spread."""
     if (gappy := batch.values.observed() < batch.values.lengths).any():
-        text = f"{name} is NULL wherever it needs a value from a gap; fill or ts_fill_gaps gives it one"
+        text = f"{name} is NULL wherever it needs a value from a gap; give fill, or use ts_fill_gaps"
         batch.remarks.note(gappy, text)
 
 

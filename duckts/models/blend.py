@@ -23,6 +23,7 @@ from duckts.models.wrapping import notation_of
 _MISFIT = 4.0  # a model is left out when its recent errors are this many times the best one's
 _EXACT = 1e-9  # errors below this share of the values are all equally good
 _TRIMMED_FROM = 5  # from this many models on, the highest and the lowest are dropped
+_RUNAWAY = 10.0  # and the farthest from the rest counts as at most this many times as far as the next
 _EDGE = 0.975  # the quantile at which the models' intervals are read
 # A mean errs less than its members. These shares of their reach gave 95% coverage in backtests of years
 # and quarters, and of shorter steps.
@@ -152,6 +153,10 @@ class _Blended(Distribution):
     @functools.cached_property
     def _scales(self) -> tuple[Floats, Floats]:
         distances = np.abs(self._medians - self._median)
+        if len(distances) >= _TRIMMED_FROM:
+            runner_up = -np.sort(-distances, axis=0)[1]
+            cap = np.where(self.kept.sum(axis=0) >= _TRIMMED_FROM, _RUNAWAY * runner_up, np.inf)
+            distances = np.minimum(distances, cap)
         disagreement = sum(np.where(np.isnan(distances), 0, distances)) / self.kept.sum(axis=0)
         doubt = NormalDist().inv_cdf(_EDGE) * disagreement
         # The members' intervals take their estimates to be exact.

@@ -166,6 +166,13 @@ def test_days_follow_their_yearly_cycle(con):
     assert np.abs(forecast(con, "auto", "horizon := 120")["forecast"] - y[1080:]).mean() < 2
 
 
+def test_a_runaway_member_spoils_no_long_forecast(con):
+    load_series(con, 5 + (1 + 0.5 * noise(30)).cumsum(), 7)
+    result = forecast(con, "auto", "period := 1, horizon := 20000")
+    assert "log(drift)" in result["selected"][0]
+    assert result["upper"][-1] < 1e3 * result["forecast"][-1] < np.inf
+
+
 def test_gaps_leave_the_season_in_place(con):
     y = seasonal_series(108)
     gappy = y[:96].copy()

@@ -135,3 +135,11 @@ def test_a_flat_history_has_no_scaled_measures(con):
     scores = accuracy(con, "naive", "horizon := 1")
     assert (scores["mae"], scores["mase"], scores["rmsse"]) == (1, None, None)
     assert "no mase" in scores["note"]
+
+
+def test_a_measure_too_large_for_a_double_is_null_with_a_note(con):
+    load_series(con, [1, 2, 4, 3, 1e307])
+    scores = accuracy(con, "naive", "horizon := 1")
+    assert scores["mae"] == pytest.approx(1e307)
+    for name in ("mse", "winkler"):
+        assert scores[name] is None and f"{name} is too large" in scores["note"]

@@ -10,7 +10,13 @@ import numpy as np
 from duckts.functions.declaration import Shape, series_function
 from duckts.functions.forecasting.fitting import Fitter
 from duckts.functions.forecasting.folds import Folds, backtest
-from duckts.functions.forecasting.measures import MEASURES, interval_measures, naive_scales, point_measures
+from duckts.functions.forecasting.measures import (
+    MEASURES,
+    interval_measures,
+    naive_scales,
+    point_measures,
+    within_range,
+)
 from duckts.functions.forecasting.options import (
     HORIZON,
     LEVEL,
@@ -149,15 +155,10 @@ def ts_accuracy(
     if folds == 0:
         fitted = fitter.by_time(fitter.fit_batch().fitted())
         scales = batch.values.spread(naive_scales(batch, fitter.whole))
-        return {
-            **point_measures(batch.values, fitted, scales, batch.remarks),
-            "coverage": None,
-            "winkler": None,
-        }
+        measures = point_measures(batch.values, fitted, scales, batch.remarks)
+        return {**within_range(measures, batch.remarks), "coverage": None, "winkler": None}
     test = backtest(fitter, Folds.of(batch, horizon, folds, stride), train_size, level, point)
     actual, ahead = test.positions.like(test.actual), test.ahead
     scales = ahead.steps.spread(naive_scales(batch, test.windows))
-    return {
-        **point_measures(actual, ahead.forecast, scales, batch.remarks),
-        **interval_measures(actual, ahead.lower, ahead.upper, level),
-    }
+    measures = point_measures(actual, ahead.forecast, scales, batch.remarks)
+    return within_range(measures | interval_measures(actual, ahead.lower, ahead.upper, level), batch.remarks)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from duckts.functions.forecasting.fit import finite
@@ -58,20 +60,25 @@ def point_measures(actual: Ragged, forecast: Floats, scales: Floats, remarks: Re
     unscaled = actual.count(~(scales[:, 0] > 0) & ~np.isnan(error)) > 0
     remarks.note(unscaled, "the training values show no change to scale by, so there is no mase or rmsse")
     rmse = map_series(root_mean_square, errors)
-    remarks.note(np.isinf(rmse**2), "mse is too large for a DOUBLE")
     return {
         "n": n.astype(float),
         "me": mean(error),
         "mae": mean(size),
-        "mse": finite(rmse**2),
+        "mse": rmse**2,
         "rmse": rmse,
         "mpe": np.where(undefined, np.nan, mean(relative)),
         "mape": np.where(undefined, np.nan, mean(np.abs(relative))),
         "smape": mean(symmetric),
-        "mase": np.where(unscaled, np.nan, finite(mean(size / scales[:, 0]))),
+        "mase": np.where(unscaled, np.nan, mean(size / scales[:, 0])),
         "rmsse": np.where(unscaled, np.nan, map_series(root_mean_square, actual.like(error / scales[:, 1]))),
         "acf1": _first_autocorrelation(errors, remarks),
     }
+
+
+def within_range(measures: Mapping[str, Floats], remarks: Remarks) -> dict[str, Floats]:
+    for name, values in measures.items():
+        remarks.note(np.isinf(values), f"{name} is too large for a DOUBLE")
+    return {name: finite(values) for name, values in measures.items()}
 
 
 def _first_autocorrelation(errors: Ragged, remarks: Remarks) -> Floats:

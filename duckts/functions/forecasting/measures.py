@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping
 
 import numpy as np
@@ -46,9 +47,7 @@ def naive_scales(batch: Batch, windows: Windows) -> Floats:
 
 
 def point_measures(actual: Ragged, forecast: Floats, scales: Floats, remarks: Remarks) -> dict[str, Floats]:
-    def mean(values: Floats) -> Floats:
-        return map_series(observed_mean, actual.like(values))
-
+    mean = functools.partial(_mean, actual)
     errors = actual.like(actual.flat - forecast)
     error, size, n = errors.flat, np.abs(errors.flat), errors.observed()
     remarks.fail(n == 0, "no value has a forecast to be scored against; use more values, or another model")
@@ -81,6 +80,12 @@ def within_range(measures: Mapping[str, Floats], remarks: Remarks) -> dict[str, 
     return {name: finite(values) for name, values in measures.items()}
 
 
+def _mean(layout: Ragged, values: Floats) -> Floats:
+    return np.where(
+        layout.count(np.isinf(values)) > 0, np.inf, map_series(observed_mean, layout.like(values))
+    )
+
+
 def _first_autocorrelation(errors: Ragged, remarks: Remarks) -> Floats:
     acf1, enough = np.full(len(errors), np.nan), np.flatnonzero(errors.observed() > 1)
     if len(enough):
@@ -92,6 +97,6 @@ def _first_autocorrelation(errors: Ragged, remarks: Remarks) -> Floats:
 def interval_measures(actual: Ragged, lower: Floats, upper: Floats, level: float) -> dict[str, Floats]:
     missed_by = np.maximum(np.maximum(lower - actual.flat, actual.flat - upper), 0)
     return {
-        "coverage": map_series(observed_mean, actual.like(1 - np.sign(missed_by))),
-        "winkler": map_series(observed_mean, actual.like(upper - lower + 2 / (1 - level) * missed_by)),
+        "coverage": _mean(actual, 1 - np.sign(missed_by)),
+        "winkler": _mean(actual, upper - lower + 2 / (1 - level) * missed_by),
     }

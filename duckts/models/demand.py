@@ -17,7 +17,7 @@ from duckts.models.distributions import Distribution
 from duckts.models.estimates import store, stored
 from duckts.models.notation import Call, whole
 from duckts.models.routing import fit_sound
-from duckts.models.wrapping import Stored
+from duckts.models.wrapping import Stored, stored_for
 
 _WEIGHTS = len(demand.SMOOTHING_WEIGHTS)
 
@@ -53,9 +53,7 @@ class Demand(Model):
         return fit_sound(
             history,
             remarks,
-            lambda series, sound: DemandFit(
-                sound, period, estimates and [estimates[i] for i in series.tolist()]
-            ),
+            lambda series, sound: DemandFit(sound, period, stored_for(estimates, series)),
         )
 
 
@@ -114,18 +112,10 @@ class DemandFit(Fit):
         return _Sparse(self.unit[:, None] * volume, chance, self.variation[:, None])
 
     def report(self) -> Report:
-        errors, absent = self.history.y.like(self.innovations()), np.full(len(self.history), np.nan)
-        n = errors.observed().astype(float)
+        size, unknown = len(self.history), np.full(len(self.history), np.nan)
         terms = {"level": self.unit * self.volume, "chance": self.chance, "size_variation": self.variation}
-        return Report(
-            [Coefficient(term, estimate, absent) for term, estimate in terms.items()],
-            sigma2=errors.reduce(np.add, np.nan_to_num(errors.flat) ** 2) / n,
-            log_lik=absent,
-            parameters=absent,
-            n=n,
-            residual_df=absent,
-            period=np.full(len(n), float(self.period)),
-        )
+        coefficients = [Coefficient(term, estimate, unknown) for term, estimate in terms.items()]
+        return self.report_without_likelihood(coefficients, np.full(size, float(self.period)))
 
     def estimates(self) -> list[Estimates]:
         return store(

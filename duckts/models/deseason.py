@@ -13,7 +13,7 @@ from duckts.models.distributions import Distribution, Normal
 from duckts.models.notation import Call
 from duckts.models.routing import fit_sound
 from duckts.models.stl import Reseasoned
-from duckts.models.wrapping import Stored, WrappedFit, Wrapper, inner_model
+from duckts.models.wrapping import Stored, WrappedFit, Wrapper, inner_model, stored_for
 
 
 def build(call: Call) -> Model:
@@ -46,7 +46,7 @@ class Deseason(Wrapper):
             adjusted = sound.with_values(sound.y.flat - seasons.past)
             if not self.inner.needs_season:
                 adjusted = replace(adjusted, periods=())
-            own = estimates and [estimates[index] for index in series.tolist()]
+            own = stored_for(estimates, series)
             return _DeseasonFit(sound, self.fit_inner(adjusted, own, Remarks(len(sound))), seasons)
 
         return fit_sound(history, remarks, fit)

@@ -243,3 +243,23 @@ def test_any_series_gets_a_finite_forecast(con, middles, period, scale):
         own = result["key"] == key
         assert np.nanmin(y) < 0 or result["lower"][own].min() >= 0
         assert np.abs(result["forecast"][own]).max() <= 200 * np.nanmax(np.abs(y))
+
+
+def test_a_break_at_the_very_end_is_pointed_out(con):
+    y = seasonal_series(48)
+    series = {
+        "a stock-out": np.r_[y[:46], 0, 0],
+        "b leap": np.r_[y[:47], 1000],
+        "c plain": y,
+        "d closed each year": y * (np.arange(48) % 12 != 11),
+        "e peak each year": y * np.where(np.arange(48) % 12 == 11, 10, 1),
+        "f long gone": np.r_[y[:35], np.zeros(13)],
+    }
+    load_series(con, series, 12)
+    notes = [note or "" for note in forecast(con, "auto", "key := 'key', horizon := 1")["note"]]
+    assert "stock-out" in notes[0] and "one-off" in notes[1]
+    assert [note.count("NULL") for note in notes] == [1, 1, 0, 0, 0, 0]
+
+    load_series(con, np.r_[y[:46], np.nan, np.nan], 12)
+    mended = forecast(con, "auto", "horizon := 1, until := '1983-12-01'")
+    assert mended["forecast"] == pytest.approx([y[36]], rel=0.15)

@@ -113,7 +113,7 @@ def test_awkward_series_give_finite_results_or_errors(con, model):
             assert all(np.isfinite(value) for value in result.values() if isinstance(value, float)), result
 
 
-@pytest.mark.parametrize("model", ["ets", "holt_winters", "theta", "stl(ses)"])
+@pytest.mark.parametrize("model", ["auto", "ets", "holt_winters", "theta", "stl(ses)"])
 def test_a_season_that_was_never_seen_is_noted(con, model):
     y = seasonal_series(96)
     closed = np.where(np.arange(96) % 12 == 7, np.nan, y)

@@ -10,6 +10,7 @@ import numpy as np
 
 from duckts.kernels.runtime import Ints, Remarks
 from duckts.kernels.runtime.arrays import groups_of
+from duckts.models.auto.endings import note_abrupt_endings
 from duckts.models.auto.kinds import Kind, Sign, classify, explain, is_launched_late, is_sparse, signs
 from duckts.models.auto.recipes import recipe
 from duckts.models.blend import Blend
@@ -21,6 +22,7 @@ from duckts.models.registry import read_model
 from duckts.models.regress import Regress
 from duckts.models.routing import Routed
 from duckts.models.since_launch import SinceLaunch
+from duckts.models.unseen import note_unseen_seasons
 
 
 def build(call: Call) -> Model:
@@ -66,6 +68,8 @@ class _ByKind(_Chooser):
             routes.append((series, (Despike(model) if spiky[first] else model).fit(history.take(series))))
         fit = _joined(history, routes)
         explain(history, kinds, fit.remarks)
+        note_abrupt_endings(history.y, history.period, kinds != Kind.SPARSE, fit.remarks)
+        note_unseen_seasons(history.y, history.period, kinds == Kind.SEASONAL, fit.remarks)
         return fit
 
 

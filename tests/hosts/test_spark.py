@@ -93,6 +93,8 @@ def test_the_docs_example(spark):
         ("FROM ts_acf('sales', 'day', 'sold', key := 'it.em')", "key must include 'shop'"),
         (f"FROM ts_acf('sales', 'day', 'price', {KEY})", "no column 'price'"),
         ("SELECT ts_summary(day, sold).n FROM sales", "aggregate without GROUP BY"),
+        ("SELECT round(geomean(sold)) FROM sales", "aggregate without GROUP BY"),
+        ("SELECT ts_mae(sold, 1) FROM sales", "aggregate without GROUP BY"),
         ("FROM sales WHERE day = (SELECT MAX(day) FROM sales)", "aggregate without GROUP BY"),
         ("SELECT day, sum(sold) FROM sales GROUP BY ALL", "GROUP BY would work across values of 'shop'"),
         ("SELECT shop, sum(sold) FROM sales GROUP BY ROLLUP (shop)", "GROUP BY would"),

@@ -28,22 +28,22 @@ class TableCall:
     source: str
 
     def read_from(self, part: Part) -> None:
-        (struct,) = _parsed(f"SELECT {part.sql}")["select_list"]
+        (struct,) = parsed(f"SELECT {part.sql}")["select_list"]
         self.argument["expression"] = struct | {"alias": self.argument["expression"]["alias"]}
 
     def text(self) -> str:
         """A query of this call alone."""
-        query = _parsed("FROM call")
+        query = parsed("FROM call")
         query["from_table"] |= {"type": "TABLE_FUNCTION", "function": self.node}
         for ctes in reversed(self.scope):
-            inner, query = query, _parsed("FROM (SELECT 1)")
+            inner, query = query, parsed("FROM (SELECT 1)")
             query["from_table"]["subquery"]["node"], query["cte_map"]["map"] = inner, ctes
         return _written(query)
 
 
 class Query:
     def __init__(self, text: str) -> None:
-        self._tree = _parsed(text)
+        self._tree = parsed(text)
         self.calls: list[TableCall] = []  # each after those that it reads
         tables = {}
         for node, scope in _walk(self._tree, ()):
@@ -98,7 +98,7 @@ def _walk(tree: Any, scope: Scope) -> Iterator[tuple[Node, Scope]]:
         yield from _walk([child for name, child in tree.items() if name != "cte_map"], scope)
 
 
-def _parsed(text: str) -> Node:
+def parsed(text: str) -> Node:
     tree = json.loads(_converted("json_serialize_sql", text))
     if tree["error"] or len(tree["statements"]) != 1:
         raise ValueError(f"the query must be one SELECT statement. {tree.get('error_message', '')}".strip())

@@ -6,12 +6,9 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import duckdb
-
 from duckts.engine.calls import folded
-from duckts.functions import declarations
-from duckts.functions.declaration import SqlMacro
-from duckts.hosts.spark.query import Node, Query, is_series_function
+from duckts.hosts.python import connect
+from duckts.hosts.spark.query import Node, Query, is_series_function, parsed
 
 
 def refuse_work_across_keys(query: Query, keys: Sequence[str]) -> None:
@@ -63,21 +60,22 @@ def _has_aggregate(tree: Any) -> bool:
         return any(map(_has_aggregate, tree))
     if not isinstance(tree, dict) or tree.get("class") == "SUBQUERY":
         return False
-    if tree.get("class") == "FUNCTION" and (
-        is_series_function(tree) or tree["function_name"] in _aggregates()
-    ):
+    if tree.get("class") == "FUNCTION" and (is_series_function(tree) or _aggregates(tree["function_name"])):
         return True
     return _has_aggregate(list(tree.values()))
 
 
 @functools.cache
-def _aggregates() -> set[str]:
-    with duckdb.cursor() as cursor:
-        found = cursor.execute(
-            "SELECT function_name FROM duckdb_functions() WHERE function_type = 'aggregate'"
-        )
-        built_in = {name for (name,) in found.fetchall()}
-    scores = {
-        name for name, d in declarations().items() if isinstance(d, SqlMacro) and "actual" in d.parameters
-    }
-    return built_in | scores
+def _aggregates(name: str) -> bool:
+    """A macro does if its body does. Some only wrap a built-in of their own name."""
+    bodies = [body for body in _functions().get(name, []) if f"{name}(" not in (body or "")]
+    return any(body is None or _has_aggregate(parsed(f"SELECT {body}")) for body in bodies)
+
+
+@functools.cache
+def _functions() -> dict[str, list[str | None]]:
+    """The bodies of each macro. An aggregate has None."""
+    listing = """SELECT function_name, list(macro_definition) FROM duckdb_functions()
+                 WHERE function_type IN ('aggregate', 'macro') GROUP BY ALL"""
+    with connect() as connection:
+        return dict(connection.execute(listing).fetchall())

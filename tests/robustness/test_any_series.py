@@ -102,8 +102,6 @@ def assert_finite_or_explained(con, function, options, seed):
 
 @pytest.mark.parametrize(("function", "options"), CALLS)
 def test_every_function(con, function, options):
-    if (function, options) == ("ts_accuracy", ""):
-        pytest.xfail("winkler overflows to infinity for errors near 1e305")
     assert_finite_or_explained(con, function, options, seed=0)
 
 

@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: demo test lint reference
+.PHONY: demo test hosts lint reference
 
 demo: .venv/.base
 	$(BIN)/python examples/forecast.py
 
 test: .venv/.test
 	$(BIN)/python -m pytest -n auto --maxprocesses 4
+
+# Large packages, without which the tests of dbt and Spark skip.
+# dbt-core 1.12 downloads a program of its own while installing.
+hosts: .venv/.test
+	$(BIN)/pip install --quiet --editable '.[dbt,spark]' 'dbt-core<1.12'
 
 lint: .venv/.test
 	$(BIN)/ruff check .

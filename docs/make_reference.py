@@ -12,7 +12,7 @@ from duckts.functions.time_options import COMMON_OPTIONS
 PAGE = Path(__file__).with_name("reference.md")
 INTRODUCTION = """# Reference
 
-`make reference` writes this page from the functions' declarations, and `FROM ts_help()` gives the same in SQL.
+`make reference` writes this page from the functions' declarations. `FROM ts_help()` gives the same in SQL.
 Signatures are those of the table form; [Calling functions](calling.md) has the grouped form, and the key,
 time, `note` and `error` columns. The examples run on `sales`, which is `duckts.sample()`."""
 

@@ -4,6 +4,7 @@ import re
 import runpy
 from pathlib import Path
 
+import duckdb
 import pytest
 
 import duckts
@@ -26,7 +27,7 @@ def run_sql(con, script):
     """Every query must give rows, and not only failed ones."""
     for statement in con.extract_statements(script):
         result = con.sql(statement.query)
-        if result is not None:
+        if statement.type == duckdb.StatementType.SELECT:
             table = result.to_arrow_table()
             assert table.num_rows, statement.query
             assert "error" not in table.column_names or table["error"].null_count, statement.query

@@ -31,8 +31,8 @@ def polynomial_roots(coefficients: Floats) -> Ragged:
             companions[:, 0] = -coefficients[rows, :degree]
             with np.errstate(all="ignore"):
                 found = 1 / np.linalg.eigvals(companions)
-            found = np.take_along_axis(found, np.lexsort((-found.imag, np.abs(found))), axis=1)
-            roots.flat[roots.locate(rows, 0, degrees[rows]).flat] = found.ravel()
+            ordered = np.take_along_axis(found, np.lexsort((-found.imag, np.abs(found))), axis=1)
+            roots.flat[roots.locate(rows, 0, degrees[rows]).flat] = ordered.ravel()
     return roots
 
 

@@ -86,7 +86,7 @@ class BlendFit(AverageFit):
         self.remarks.fail(kept.sum(axis=0) == 0, lambda i: fits[0].remarks.errors[i])
 
     def selected(self) -> Texts:
-        listed = np.full(len(self.history), "", object)
+        listed: Texts = np.full(len(self.history), "", object)
         for fit, kept, follows in zip(self.fits, self.kept, self.kept.cumsum(axis=0) > 1, strict=True):
             listed += np.where(kept, np.where(follows, ", ", "").astype(object) + notation_of(fit), "")
         return "blend(" + listed + ")"

@@ -126,8 +126,8 @@ def test_one_bad_series_among_ten_thousand_costs_the_others_nothing(con):
     )
     result = row(
         con,
-        """SELECT count(*) FILTER (forecast = k + 10 AND error IS NULL) AS right, list(k) FILTER (error NOT NULL) AS bad,
-                  max(error) AS error
+        """SELECT count(*) FILTER (forecast = k + 10 AND error IS NULL) AS right,
+                  list(k) FILTER (error NOT NULL) AS bad, max(error) AS error
            FROM ts_forecast('many', 't', 'v', key := 'k', model := 'drift', horizon := 1)""",
     )
     assert (result["right"], result["bad"]) == (9999, [4321])

@@ -110,13 +110,15 @@ def test_names_stay_text(con, name):
             i * i AS {price} FROM range(6) r(i)""",
         [name],
     )
-    call = "FROM ts_forecast(?, ?, ?, key := ?, regressors := [?], model := 'tslm(1)', horizon := 1, strict := true)"
+    call = """FROM ts_forecast(?, ?, ?, key := ?, regressors := [?], model := 'tslm(1)',
+                               horizon := 1, strict := true)"""
     result = row(con, call, [key, name + "t", name + "v", name, name + "p"])
     assert (result[name], result[name + "t"], result["forecast"]) == (name, 5, pytest.approx(50))
 
 
 def test_options_may_differ_by_group(con):
-    query = "SELECT ts_diff(i, i * i, lag := k)[4].diff FROM range(1, 4) a(k), range(4) b(i) GROUP BY k ORDER BY k"
+    query = """SELECT ts_diff(i, i * i, lag := k)[4].diff
+               FROM range(1, 4) a(k), range(4) b(i) GROUP BY k ORDER BY k"""
     assert con.sql(query).fetchall() == [(5,), (8,), (9,)]
 
 
@@ -141,11 +143,13 @@ def test_any_numeric_value(con, cast):
 def test_arrow_settings_change_nothing(setting):
     con = duckts.connect(config={setting: True})
     con.execute(
-        "CREATE TABLE s AS SELECT '2024-0' || i AS t, i % 2 = 0 AS promo, i::HUGEINT AS v FROM range(1, 7) r(i)"
+        """CREATE TABLE s AS
+           SELECT '2024-0' || i AS t, i % 2 = 0 AS promo, i::HUGEINT AS v FROM range(1, 7) r(i)"""
     )
     assert row(con, "FROM ts_summary('s', 't', 'v')")["last_time"] == date(2024, 6, 1)
     assert row(con, "SELECT ts_summary(t, v).mean AS mean FROM s") == {"mean": 3.5}
-    fit = "SELECT ts_fit(t, 2 * promo::INTEGER, 'tslm(1)', regressors := {promo: promo}).coefficients AS c FROM s"
+    fit = """SELECT ts_fit(t, 2 * promo::INTEGER, 'tslm(1)', regressors := {promo: promo}).coefficients AS c
+             FROM s"""
     assert row(con, fit)["c"][1]["estimate"] == pytest.approx(2)
 
 

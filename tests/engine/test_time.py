@@ -13,14 +13,16 @@ from tests.support import row, rows
 def load(con, times, cast=""):
     con.execute(
         f"""CREATE OR REPLACE TEMP TABLE s AS
-            SELECT t{cast} AS t, n::DOUBLE AS v FROM unnest({times}) WITH ORDINALITY AS u(t, n) ORDER BY hash(n)"""
+            SELECT t{cast} AS t, n::DOUBLE AS v
+            FROM unnest({times}) WITH ORDINALITY AS u(t, n) ORDER BY hash(n)"""
     )
 
 
 def continuation(con, options=""):
     result = rows(
         con,
-        f"SELECT t::VARCHAR t, error FROM ts_forecast('s', 't', 'v', model := 'naive', horizon := 2 {options})",
+        f"""SELECT t::VARCHAR t, error
+            FROM ts_forecast('s', 't', 'v', model := 'naive', horizon := 2 {options})""",
     )
     assert [r["error"] for r in result] == [None, None]
     return [r["t"] for r in result]
@@ -120,16 +122,44 @@ def test_time_keeps_its_type_in_both_forms(con, cast):
 @pytest.mark.parametrize(
     ("zone", "times", "expected"),
     [
-        ("America/New_York", ["2024-03-09", "2024-03-10"], ["2024-03-11 00:00:00-04", "2024-03-12 00:00:00-04"]),
-        ("America/New_York", ["2024-11-02", "2024-11-03", "2024-11-04"], ["2024-11-05 00:00:00-05", "2024-11-06 00:00:00-05"]),
-        ("America/New_York", ["2024-03-10 00:00", "2024-03-10 01:00"], ["2024-03-10 03:00:00-04", "2024-03-10 04:00:00-04"]),
-        ("America/New_York", ["2024-11-02 23:00", "2024-11-03 00:00"], ["2024-11-03 01:00:00-04", "2024-11-03 01:00:00-05"]),
+        (
+            "America/New_York",
+            ["2024-03-09", "2024-03-10"],
+            ["2024-03-11 00:00:00-04", "2024-03-12 00:00:00-04"],
+        ),
+        (
+            "America/New_York",
+            ["2024-11-02", "2024-11-03", "2024-11-04"],
+            ["2024-11-05 00:00:00-05", "2024-11-06 00:00:00-05"],
+        ),
+        (
+            "America/New_York",
+            ["2024-03-10 00:00", "2024-03-10 01:00"],
+            ["2024-03-10 03:00:00-04", "2024-03-10 04:00:00-04"],
+        ),
+        (
+            "America/New_York",
+            ["2024-11-02 23:00", "2024-11-03 00:00"],
+            ["2024-11-03 01:00:00-04", "2024-11-03 01:00:00-05"],
+        ),
         ("Europe/Paris", ["2024-02-01", "2024-03-01"], ["2024-04-01 00:00:00+02", "2024-05-01 00:00:00+02"]),
-        ("Asia/Kolkata", ["2024-01-01 22:00", "2024-01-01 23:00"], ["2024-01-02 00:00:00+05:30", "2024-01-02 01:00:00+05:30"]),
-        ("Australia/Lord_Howe", ["2024-10-05", "2024-10-06"], ["2024-10-07 00:00:00+11", "2024-10-08 00:00:00+11"]),
-        ("America/Sao_Paulo", ["2018-11-02", "2018-11-03"], ["2018-11-04 01:00:00-02", "2018-11-05 00:00:00-02"]),
+        (
+            "Asia/Kolkata",
+            ["2024-01-01 22:00", "2024-01-01 23:00"],
+            ["2024-01-02 00:00:00+05:30", "2024-01-02 01:00:00+05:30"],
+        ),
+        (
+            "Australia/Lord_Howe",
+            ["2024-10-05", "2024-10-06"],
+            ["2024-10-07 00:00:00+11", "2024-10-08 00:00:00+11"],
+        ),
+        (
+            "America/Sao_Paulo",
+            ["2018-11-02", "2018-11-03"],
+            ["2018-11-04 01:00:00-02", "2018-11-05 00:00:00-02"],
+        ),
     ],
-)  # fmt: skip
+)
 def test_zones_step_by_the_wall_clock_from_a_day_up(con, zone, times, expected):
     con.execute(f"SET TimeZone = '{zone}'")
     try:
@@ -148,7 +178,8 @@ def test_zones_step_by_the_wall_clock_from_a_day_up(con, zone, times, expected):
     ],
 )
 def test_a_time_near_its_grid_point_belongs_to_it(con, step, seconds, expected):
-    time = f"TIMESTAMP '2024-01-01' + i * INTERVAL '{step}' + to_microseconds((sin(i + 1) * {seconds}e6)::BIGINT)"
+    jitter = f"to_microseconds((sin(i + 1) * {seconds}e6)::BIGINT)"
+    time = f"TIMESTAMP '2024-01-01' + i * INTERVAL '{step}' + {jitter}"
     load(con, f"[{time} FOR i IN range(50) IF i <> 20]")
     assert continuation(con) == expected
 
@@ -164,10 +195,18 @@ def test_an_absent_step_keeps_its_place(con):
     [
         (["2024-01-01", "2024-01-02", "2024-01-02"], "::DATE", "two rows fall in the step at 2024-01-02"),
         ([f"2024-{m}-{17 if m == 5 else 1}" for m in range(1, 13)], "::DATE", "no regular step"),
-        (["2024-01-31", "2024-02-29", "2024-03-29", "2024-04-30", "2024-05-31", "2024-06-28"], "::DATE", "no regular"),
+        (
+            ["2024-01-31", "2024-02-29", "2024-03-29", "2024-04-30", "2024-05-31", "2024-06-28"],
+            "::DATE",
+            "no regular",
+        ),
         ([f"2024-01-01 {h}:{30 * (h == 7)}:00" for h in range(24)], "::TIMESTAMP", "no regular step"),
         ([f"2024-01-01 {h}:{h * h % 60}:{h}" for h in range(24)], "::TIMESTAMP", "no regular step"),
-        (["1924-01-01", "1924-01-01 00:00:00.000001", "2024-01-01"], "::TIMESTAMP", "limit of 50,000,000 steps"),
+        (
+            ["1924-01-01", "1924-01-01 00:00:00.000001", "2024-01-01"],
+            "::TIMESTAMP",
+            "limit of 50,000,000 steps",
+        ),
         ([-(2**63) + 1, 2**63 - 2], "", "no regular step"),
         (["2024-01-01", "2024-01-02", "infinity"], "::DATE", "infinite time"),
         (["-infinity", "2024-01-01", "2024-01-02"], "::TIMESTAMP", "infinite time"),
@@ -178,7 +217,7 @@ def test_an_absent_step_keeps_its_place(con):
         ([202350, 202351, 202352, 202401, 202402], "", "a year and a week"),
         ([20233, 20234, 20241, 20242, 20243], "", "a year and a quarter"),
     ],
-)  # fmt: skip
+)
 def test_bad_times_are_that_series_error(con, times, cast, trouble):
     load(con, times, cast)
     assert trouble in error_of(con)

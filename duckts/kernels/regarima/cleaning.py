@@ -20,7 +20,7 @@ from duckts.kernels.arima.starts import start_count
 from duckts.kernels.lanes import store
 from duckts.kernels.magnitude import ROUNDING, magnitude
 from duckts.kernels.regarima.filters import filtered, trimmed
-from duckts.kernels.regarima.outliers import ADDING, NO_POWER, SETTLED, UNFILLABLE, revise_outliers
+from duckts.kernels.regarima.outliers import ADDING, NO_POWER, SETTLED, UNFILLABLE, critical_value, revise_outliers
 from duckts.kernels.runtime import Floats, Ints, kernel
 from duckts.kernels.vectors import norm
 
@@ -29,6 +29,7 @@ _CAREFUL_ROUNDS = 10
 _FRESH_ROUNDS = 2  # after these, a model that is fitted from many starts goes on from its last estimates
 _MOST_ROUNDS = 40
 _MOST_CHANGES = 64  # in one round
+_ON_TRIAL = 3
 _CONVERGED = 0.02  # the largest move of an outlier's size, in sigmas, that calls for no new fit
 
 
@@ -39,7 +40,7 @@ def clean(
     differences: Floats,
     outliers: bool,
     gaps: bool,
-    bold: bool,
+    to_beat: float,
     room: Room,
     tried: Candidates,
     reflections: Floats,
@@ -51,7 +52,8 @@ def clean(
     """Revises `reflections` and the one entry of `levels`. Returns the score, or NaN if UNFILLABLE.
 
     `cleaned` starts as a copy of `y`. It and the other results are those of `revise_outliers`.
-    A `bold` search takes every outlier that the first coefficients show before it fits others.
+    A second search has a finite score `to_beat`. It takes every outlier that the first coefficients show
+    before it fits others, and a few on trial, since in a short series they swell the sigma that judges them.
     """
     if not (outliers or gaps):
         return 0.0
@@ -70,18 +72,18 @@ def clean(
     for turn in range(_MOST_ROUNDS):
         for t in range(y.size):
             before[t] = cleaned[t]
-        changes = (
-            _MOST_CHANGES
-            if bold and turn == 0
-            else min(1 << max(turn + 1 - _CAREFUL_ROUNDS, 0), _MOST_CHANGES)
-        )
+        changes, on_trial = min(1 << max(turn + 1 - _CAREFUL_ROUNDS, 0), _MOST_CHANGES), 0
+        if to_beat < math.inf and turn == 0:
+            changes, on_trial = _MOST_CHANGES, _ON_TRIAL
         ar, ma = _polynomials(bare, reflections, room.state[0])
         stage, level, score = revise_outliers(
-            y, ar, ma, differences, power, stage, changes, marks, cleaned, shifts
+            y, ar, ma, differences, power, stage, changes, on_trial, marks, cleaned, shifts
         )
         levels[0] = level * order[CONSTANT]
         if stage == UNFILLABLE:
             return math.nan
+        if turn and score - _ON_TRIAL * critical_value(y.size) ** 2 > to_beat:
+            break  # it would lose even if those on trial cost nothing
         moved = False
         for t in range(y.size):
             moved |= not math.isnan(y[t]) and abs(cleaned[t] - before[t]) > _CONVERGED * sigma

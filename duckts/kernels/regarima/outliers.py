@@ -36,6 +36,7 @@ _MOST_OUTLIERS = 100
 _VALUES_PER_OUTLIER = 4
 _ROUNDING = 1e-9  # innovations below this share of the series' spread are an exact fit
 _NORMAL_MEDIAN_DEVIATION = 0.6745
+_TIE = 1e-5
 
 
 @kernel
@@ -47,12 +48,14 @@ def revise_outliers(
     constant_power: int,
     stage: int,
     changes: int,
+    on_trial: int,
     marks: Ints,
     cleaned: Floats,
     shifts: Floats,
 ) -> tuple[int, float, float]:
     """Make up to `changes` changes to `marks`, which holds SPIKE and STEP as bits.
 
+    The first `on_trial` candidates are taken even if they are not significant.
     `shifts` is the effect of the steps, and `cleaned` the series without outliers or gaps.
     Returns the next stage, the mean or drift, and a score for comparing searches of the series: about -2 log
     likelihood, in which each outlier costs what it must gain to be significant.
@@ -77,8 +80,9 @@ def revise_outliers(
         fixed += put_regressor(errors, regressors, fixed, POWER, constant_power)
     count = _put_marked(errors, regressors, fixed, marks)
     freedom = len(errors.factor) - fixed
-    most = fixed + min(freedom // _VALUES_PER_OUTLIER, _MOST_OUTLIERS)
-    critical = _critical_value(y.size)
+    on_trial = min(on_trial, freedom // (_VALUES_PER_OUTLIER - 1))
+    most = fixed + min(max(freedom // _VALUES_PER_OUTLIER, on_trial), _MOST_OUTLIERS)
+    critical = critical_value(y.size)
 
     changed = 0
     coefficients, rest = regress(regressors, count, scores)
@@ -86,7 +90,7 @@ def revise_outliers(
         if stage == ADDING:
             sigma = _robust_sigma(errors, ma, rest, y) if count < most else 0.0
             shape, place, strength = _strongest(errors, regressors, count, rest)
-            significant = sigma > 0 and strength > critical * sigma
+            significant = sigma > 0 and (strength > critical * sigma or changed < on_trial)
             if significant and put_regressor(errors, regressors, count, shape, place):
                 marks[place] |= shape
                 count += 1
@@ -123,7 +127,7 @@ def _put_marked(errors: Errors, regressors: Regressors, count: int, marks: Ints)
 
 
 @lean_kernel
-def _critical_value(size: int) -> float:
+def critical_value(size: int) -> float:
     """The Census Bureau's default: about the 5% point of the largest of `size` t statistics."""
     root = math.sqrt(2 * math.log(size))
     return 8.5672 - 0.06849 * root - 6.8039 * math.log(4 * math.pi * math.log(size)) / (2 * root)
@@ -163,16 +167,28 @@ def _strongest(errors: Errors, regressors: Regressors, count: int, rest: Floats)
             explained[0, t] += weight * weight
             explained[1, t] += onward * onward
     products = weigh(errors, rest)
-    best, best_shape, best_place = 0.0, SPIKE, 0
+    best, best_shape, best_place, best_smoothing = 0.0, SPIKE, 0, 0.0
     for row, shape in enumerate((SPIKE, STEP)):
         product = 0.0
         for t in range(rest.size - 1, -1 if shape == SPIKE else 0, -1):
             product = products[t] if shape == SPIKE else product + products[t]
             left = squares[row, t] - explained[row, t]
-            # Some candidates are one regressor in effect, as at the ends. The first stands, not the luckiest.
-            if left > 10 * UNIDENTIFIED * squares[row, t] and product * product > 1.00001 * best * left:
-                best, best_shape, best_place = product * product / left, shape, t
+            if left > 10 * UNIDENTIFIED * squares[row, t] and product * product > (1 - _TIE) * best * left:
+                # Some candidates are one regressor once differenced: in three years, a step up after the
+                # first and a step down after the second. The wrong one would leave a sawtooth for a season.
+                square, smoothing = product * product / left, _smoothing(rest, shape, t, product / left)
+                if square > (1 + _TIE) * best or smoothing > best_smoothing + _TIE * abs(best_smoothing):
+                    best, best_shape, best_place, best_smoothing = square, shape, t, smoothing
     return best_shape, best_place, math.sqrt(best)
+
+
+@lean_kernel
+def _smoothing(y: Floats, shape: int, t: int, size: float) -> float:
+    """How far the squares of the changes from step to step fall when this outlier is taken out."""
+    fall = size * (2 * (y[t] - y[t - 1]) - size) if t > 0 else 0.0
+    if shape == SPIKE and t + 1 < y.size:
+        fall += size * (2 * (y[t] - y[t + 1]) - size)
+    return fall
 
 
 @kernel

@@ -59,7 +59,8 @@ def preadjust(y: Ragged, period: int, model: Model, outliers: bool, remarks: Rem
     if not (outliers or gappy.any()):
         return Preadjusted(cleaned, shifts, fit)
 
-    found = _search(y, fit.orders, fit.reflections, fit.level, period, outliers, ~remarks.failed)
+    unrivalled = np.full(len(y), np.inf)
+    found = _search(y, fit.orders, fit.reflections, fit.level, period, outliers, ~remarks.failed, unrivalled)
     remarks.fail(
         np.isnan(found.scores), "too few values are left to estimate the gaps; give fill, or more values"
     )
@@ -80,7 +81,7 @@ def _search(
     period: int,
     outliers: bool,
     sound: Bools,
-    bold: bool = False,
+    to_beat: Floats,
 ) -> _Found:
     size, gappy = len(y.flat), y.observed() < y.lengths
     marks, cleaned, shifts = np.zeros(size, np.int64), y.flat.copy(), np.zeros(size)
@@ -91,7 +92,7 @@ def _search(
         Each(product(*unit_root_factors(orders, period))),
         Each(outliers & sound),
         Each(gappy & sound),
-        bold,
+        Each(to_beat),
         new_room(orders, 1, kalman=bool(gappy.any())),
         new_candidates(1, reflections.shape[1]),
         Each(reflections),
@@ -113,17 +114,11 @@ def _search_again(y: Ragged, orders: Ints, period: int, found: _Found) -> None:
         return
     part, start = y.take(series), np.zeros((len(series), found.reflections.shape[1]))
     start[:, :2] = _STEADY_COEFFICIENTS
-    again = _search(
-        part,
-        orders[series],
-        start,
-        np.zeros(len(series)),
-        period,
-        True,
-        np.ones(len(series), bool),
-        bold=True,
-    )
-    better = again.scores < found.scores[series] - _FAR_BETTER
+    # What a smaller sigma gains is in proportion to the length, so the shortest series need less.
+    to_beat = found.scores[series] - np.minimum(_FAR_BETTER, part.lengths)
+    levels, sound = np.zeros(len(series)), np.ones(len(series), bool)
+    again = _search(part, orders[series], start, levels, period, True, sound, to_beat)
+    better = again.scores < to_beat
     rows = part.spread(better)
     where = y.locate(series, 0, part.lengths).flat[rows]
     found.reflections[series[better]] = again.reflections[better]

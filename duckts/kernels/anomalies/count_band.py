@@ -44,7 +44,7 @@ def count_band(prediction: Prediction, lattice: float, outside: float) -> tuple[
             low, below = low + 1, below + chance
         else:
             inside += chance
-        if inside >= 1.0 - outside or (high * step > mean and chance < 1e-17):
+        if not inside < 1.0 - outside or (high * step > mean and chance < 1e-17):  # an overflow is NaN
             break
         chance *= ratio * (high + size) / (high + 1)
         high += 1

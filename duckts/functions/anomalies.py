@@ -42,7 +42,10 @@ def ts_anomalies(batch: Batch, level: float, baseline: int | str | None) -> Colu
 
     remedy = "give" if baseline is None else "give a baseline of"
     remarks.fail(known < FEWEST_VALUES, f"too short: {remedy} at least {FEWEST_VALUES} values")
-    remarks.fail(values.count(~np.isfinite(upper.flat - lower.flat)) > 0, TOO_LARGE)
+    unscaled = (expected.flat == 0) & np.isnan(upper.flat)
+    remarks.fail(values.count(~(np.isfinite(upper.flat - lower.flat) | unscaled)) > 0, TOO_LARGE)
+    unjudged = np.isnan(values.flat) | unscaled & (values.flat != 0)
+    remarks.note(values.count(unscaled) > 0, "there is no band where a few zeros are all there is to go by")
     if periods:
         remarks.note(known < 2 * periods[0], "the season is left out until there are two cycles of values")
     outside = (values.flat < lower.flat) | (values.flat > upper.flat)
@@ -53,7 +56,7 @@ def ts_anomalies(batch: Batch, level: float, baseline: int | str | None) -> Colu
         "lower": lower.flat,
         "upper": upper.flat,
         "score": np.clip(scores.flat, -_LARGEST_SCORE, _LARGEST_SCORE),
-        "anomaly": np.where(np.isnan(values.flat), np.nan, outside),
+        "anomaly": np.where(unjudged, np.nan, outside),
     }
 
 

@@ -72,6 +72,35 @@ def test_false_alarms_just_after_a_short_baseline(con, mean):
     assert verdicts(con, series, "baseline := 12")[:, 12:].mean() < 0.0025
 
 
+STILL = {
+    "rare sales": lambda random, shape: random.poisson(0.05, shape),
+    "rounded": lambda random, shape: random.normal(20, 0.3, shape).round(),
+    "price": lambda random, shape: (
+        10 + np.cumsum((random.random(shape) < 0.05) * random.normal(0, 0.3, shape), 1)
+    ),
+}
+
+
+@pytest.mark.parametrize("process", STILL)
+def test_a_baseline_that_happens_to_hold_still_raises_few_false_alarms(con, process):
+    series = STILL[process](np.random.default_rng(18), (500, 24))
+    assert np.nanmean(verdicts(con, series, "baseline := 12")) < 0.002
+
+
+def test_the_longer_a_series_holds_still_the_smaller_the_move_that_is_flagged(con):
+    def last_is_flagged(length, move):
+        return verdicts(con, np.r_[np.full(length, 20.0), 20 + move], f"baseline := {length}")[-1]
+
+    assert [last_is_flagged(20, 1), last_is_flagged(20, -10), last_is_flagged(200, 1)] == [0, 1, 1]
+
+
+def test_the_first_sale_has_no_verdict_until_there_have_been_fifty_zeros(con):
+    early, late = (call(con, "ts_anomalies", np.r_[np.zeros(n), 3], "baseline := 10") for n in (49, 50))
+    assert early["anomaly"].tolist() == [False] * 49 + [None]
+    assert np.isnan(early["upper"]).all() and "no band" in early["note"][0]
+    assert late["anomaly"].tolist() == [False] * 50 + [True]
+
+
 def test_the_band_of_counts_is_about_poissons(con):
     result = call(con, "ts_anomalies", np.random.default_rng(12).poisson(9, 3000), period=1)
     assert np.median(result["expected"]) == pytest.approx(9, abs=0.2)

@@ -18,15 +18,18 @@ from duckts.kernels.anomalies.counts import (
     seasonal_index,
 )
 from duckts.kernels.anomalies.verdicts import NEW_NORMAL, Verdicts, record, streak_after
+from duckts.kernels.gaps import count_observed
 from duckts.kernels.runtime import Floats, kernel, lean_kernel
 
 _LOSS_MEMORY, _DISPERSION_MEMORY = 0.95, 0.99  # what each step, and each event, leaves of the past
+_LONG_SILENCE = 0.0495  # zeros, times the share outside the band: 50 of them at the level 99.9
 
 
 @lean_kernel
 def review_counts(y: Floats, fit: Counts, outside: float, verdicts: Verdicts) -> None:
+    others = count_observed(y) - 1
     for t in range(y.size):
-        _judge(y[t], t, from_others(fit.steps, t, fit.totals, fit.lattice), fit, outside, verdicts)
+        _judge(y[t], t, from_others(fit.steps, t, fit.totals, fit.lattice), others, fit, outside, verdicts)
 
 
 @kernel
@@ -45,7 +48,7 @@ def watch_counts(y: Floats, known: int, fit: Counts, outside: float, verdicts: V
             leverage = leverage * index + level / overall / (cycles[season] + fit.prior_cycles)
         prediction = predicted(level * index, leverage, (squares, total, events), fit.lattice)
         if t >= known:
-            _judge(y[t], t, prediction, fit, outside, verdicts)
+            _judge(y[t], t, prediction, observed, fit, outside, verdicts)
         value = fit.steps[KEPT, t] if t < known else y[t] / fit.unit
         if math.isnan(value):
             continue
@@ -82,8 +85,11 @@ def watch_counts(y: Floats, known: int, fit: Counts, outside: float, verdicts: V
 
 @lean_kernel
 def _judge(
-    value: float, t: int, prediction: Prediction, fit: Counts, outside: float, verdicts: Verdicts
+    value: float, t: int, prediction: Prediction, seen: int, fit: Counts, outside: float, verdicts: Verdicts
 ) -> None:
+    if prediction[2] == 0 and seen * outside < _LONG_SILENCE:  # only zeros, and too few to rule out more
+        record(verdicts, t, (0.0, math.nan, math.nan), 0.0 if value == 0 else math.nan)
+        return
     low, high = count_band(prediction, fit.lattice, outside)
     mean = prediction[0] if prediction[2] > 0 else 0.0
     error = value / fit.unit - mean

@@ -13,6 +13,7 @@ from duckts.kernels.runtime import Floats, Ints, inlined, kernel, lean_kernel
 _LONG_MEMORY, _SHORT_MEMORY = 300, 30  # of the variance, in values
 _CHANCE = 0.9  # the recent variance counts only where it is clearly the larger
 _NEAR_MISS = 1.25  # an outlier within this multiple of the limit may show that sigma is too small
+_UNSEEN_WANDER = 50.0  # over its length squared, the level's noise that a baseline is too short to show
 _GAINS = (0.15, 0.3, 0.5, 0.75, 1.0)  # the share of an error that a moving season may take up
 
 # Student's critical values by degrees of freedom, the last serving for more; the freedom; the skewness.
@@ -36,6 +37,7 @@ def watch(y: Floats, known: int, fit: Fit, periods: Ints, tails: Tails, verdicts
         state, gain, variance = _rehearse(fit, periods)
     outliers = np.zeros(periods[count - 1] if count else 1)  # the errors of those in the last cycle
     recent, least, last_outlier, streak, learned = variance, fit.least_sigma, 0.0, 0, 0
+    level_noise = max(fit.level_noise, _UNSEEN_WANDER / known**2)
     for t in range(known, y.size):
         seasonal = _seasonal(seasonals, periods, known, t)
         sigma = max(math.sqrt(max(variance, _CHANCE * recent)), least) * math.sqrt(state[2] + 1.0)
@@ -61,7 +63,7 @@ def watch(y: Floats, known: int, fit: Fit, periods: Ints, tails: Tails, verdicts
             elif error * earlier > 0:  # the same departure as a cycle ago is the season's new shape
                 _teach(seasonals, periods, known, t, error if abs(error) < abs(earlier) else earlier)
             adjusted = math.nan
-        state = advance(state, adjusted, fit.level_noise, fit.slope_noise)
+        state = advance(state, adjusted, level_noise, fit.slope_noise)
 
 
 @kernel

@@ -79,7 +79,8 @@ def outlying_score(freedom: int) -> float:
 def _least_spread(y: Floats, periods: Ints, scratch: Floats) -> float:
     """For a series that mostly repeats itself, like a price or a rounded reading: room for its usual moves.
 
-    It is 0 where moves are the rule, or are rare from one step or one cycle to the next.
+    It is 0 where moves are the rule. Where they are rare, from one step or one cycle to the next, only the
+    level gives a scale, and the room shrinks the longer the series has held still.
     """
     least = math.inf
     for column in range(-1, periods.size):
@@ -87,10 +88,21 @@ def _least_spread(y: Floats, periods: Ints, scratch: Floats) -> float:
         for t in range(lag, y.size):
             scratch[moves] = abs(y[t] - y[t - lag])
             pairs, moves = pairs + (scratch[moves] >= 0), moves + (scratch[moves] > 0)
-        if moves < max(1, pairs // 25) or (column < 0 and not _FEWEST_MOVES <= moves <= pairs // 2):
+        if column < 0 and (moves > pairs // 2 or pairs == 0):
             return 0.0
+        if moves < max(_FEWEST_MOVES if column < 0 else 1, pairs // 25):
+            return _level_over_length(y, scratch)
         least = min(least, select_in_place(scratch[:moves], (moves - 1) * 3 // 4) / USUAL_MOVE)
     return least
+
+
+@lean_kernel
+def _level_over_length(y: Floats, scratch: Floats) -> float:
+    count = 0
+    for value in y:
+        scratch[count] = abs(value)
+        count += not math.isnan(value)
+    return select_in_place(scratch[:count], count // 2) / count
 
 
 @lean_kernel

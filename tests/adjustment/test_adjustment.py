@@ -114,6 +114,26 @@ def test_outliers_do_not_hide_one_another_in_short_series(con, method):
     assert errors.std(axis=1).max() < 2  # one missed spike leaves about 3
 
 
+@both_methods
+@pytest.mark.parametrize("period", [4, 12])
+def test_in_three_years_a_level_shift_is_not_taken_for_its_opposite_a_year_away(con, method, period):
+    y, season = simulated(3 * period, period)
+    series = {time: y + 30 * (np.arange(len(y)) >= time) for time in (period, 2 * period)}
+    errors = adjust(con, series, options(method), period)["seasonal"].reshape(2, -1) - season
+    assert errors.std(axis=1).max() < 1.5  # the wrong one leaves 8
+
+
+def test_a_spike_and_a_shift_are_both_found_in_four_years_of_quarters(con):
+    series, seasons = {}, []
+    for seed in range(100):
+        y, season = simulated(16, 4, seed)
+        spike, shift = np.random.default_rng(seed).integers(1, 16, 2)
+        series[seed] = y + 30 * (np.arange(16) == spike) - 30 * (np.arange(16) >= shift)
+        seasons.append(season)
+    errors = adjust(con, series, options("seats"), 4)["seasonal"].reshape(100, 16) - seasons
+    assert (errors.std(axis=1) > 1.5).mean() < 0.08
+
+
 # X-11 is given no slope, because Henderson's end weights bend a line by design.
 @pytest.mark.parametrize(("method", "slope"), [("x11", 0), ("seats", 0), ("seats", 0.5)])
 @pytest.mark.parametrize("amplitude", [0, 1])

@@ -2,9 +2,11 @@
 
 import re
 
+import numpy as np
 import pytest
+from dateutil.easter import easter
 
-from tests.adjustment.simulation import disturbed
+from tests.adjustment.simulation import adjust, disturbed
 from tests.reference import assert_matches, cases, load_case
 from tests.support import columns, load_series
 
@@ -46,6 +48,28 @@ def test_the_programs_automatic_choices_without_large_calendar_effects(con, case
     regular, seasonal = re.findall(r"\(.*?\)", case["values"]["chosen"]["arimamdl"].replace(" ", ","))
     result = decompose_case(con, case, f"type := 'multiplicative', model := 'arima{regular}{seasonal}'")
     assert_matches(result["adjusted"], case["values"].get("s11") or case["values"]["d11"], 1e-3)
+
+
+def calendar_factors(months, coefficients):
+    """The program's effects of weekdays, of a leap year, and of the day before Easter."""
+    starts, ends, month = months.astype("M8[D]"), (months + 1).astype("M8[D]"), months.astype(int) % 12 + 1
+    days, weekdays = (ends - starts).astype(int), np.busday_count(starts, ends)
+    eves = np.array([easter(start.year) for start in starts.tolist()], "M8[D]") - 1
+    unusual_eves = (eves.astype("M8[M]") == months) - 0.266 * (month == 3) - 0.734 * (month == 4)
+    effects = coefficients["1-Coefficient Trading Day$Weekday"] * (weekdays - 2.5 * (days - weekdays))
+    effects += coefficients["Easter[1]$Easter[1]"] * unusual_eves
+    return np.exp(effects) * np.where(month == 2, days / 28.25, 1)
+
+
+@pytest.mark.parametrize("case", cases("x11_seats", lambda case: "air_automatic" in case["id"]))
+def test_the_programs_automatic_choices_once_its_calendar_effects_are_taken_out(con, case):
+    load_case(con, case)
+    air = columns(con, "SELECT time, y FROM series ORDER BY time")
+    factors = calendar_factors(air["time"].astype("M8[M]"), case["values"]["coefficients"])
+    result = adjust(con, air["y"] / factors, "method := 'seats', type := 'multiplicative'")
+    assert result["note"][0].endswith("without 1 spike")
+    for number, column in _TABLES.items():
+        assert_matches(result[column], case["values"]["s" + number], 1e-3)
 
 
 PLAIN, PRODUCT = "method := 'x11', model := 'none'", "type := 'multiplicative'"

@@ -20,7 +20,14 @@ from duckts.kernels.arima.starts import start_count
 from duckts.kernels.lanes import store
 from duckts.kernels.magnitude import ROUNDING, magnitude
 from duckts.kernels.regarima.filters import filtered, trimmed
-from duckts.kernels.regarima.outliers import ADDING, NO_POWER, SETTLED, UNFILLABLE, critical_value, revise_outliers
+from duckts.kernels.regarima.outliers import (
+    ADDING,
+    NO_POWER,
+    SETTLED,
+    UNFILLABLE,
+    critical_value,
+    revise_outliers,
+)
 from duckts.kernels.runtime import Floats, Ints, kernel
 from duckts.kernels.vectors import norm
 

@@ -18,13 +18,13 @@ from matplotlib.figure import Figure
 
 from duckts.plots.panel import Drawing, Names, Panel
 from duckts.plots.rows import Rows
-from duckts.plots.style import GREY, HEADING, INK, LABEL, SETTINGS, SMALL, TITLE
+from duckts.plots.style import GREY, HEADING, INK, LABEL, SETTINGS, SMALL, TITLE, font_families
 from duckts.plots.text import fitted, width_of
 from duckts.plots.ticks import set_horizontal_ticks, set_vertical_ticks
 
 _EDGE = 0.15
 _WIDEST, _NARROWEST = 11.0, 7.5
-_Y_LABEL, _X_LABELS, _BETWEEN = 0.34, 0.56, 0.14
+_Y_LABEL, _X_TICKS, _X_LABELS, _BETWEEN = 0.34, 0.27, 0.56, 0.14
 _LEADING = 1.35 / 72  # inches of line for each point of type
 _BOLD = 1.15  # how much wider than plain type
 
@@ -55,7 +55,7 @@ def compose(
     tables: Sequence[Mapping[int, Rows]],
 ) -> Figure:
     """A panel for each series in `titles`, drawn from its rows in `tables`."""
-    with matplotlib.rc_context(SETTINGS):
+    with matplotlib.rc_context(SETTINGS | {"font.family": font_families()}):
         figure = Picture()
         panels = [Panel(figure, names, title) for title in titles.values()]
         for series, panel in zip(titles, panels, strict=True):
@@ -161,6 +161,7 @@ class _Sheet:
         axes.set_ylabel("".join(fitted(axes.get_ylabel(), LABEL, self.row_height + 0.1)))
         if axes.get_aspect() == "auto":  # in line with the labels above and below
             axes.yaxis.set_label_coords(-(self.margin - 0.16) / width, 0.5)
+            axes.xaxis.set_label_coords(0.5, -_X_TICKS / self.row_height)  # saves measuring the ticks
 
     def _text(
         self, text: str, size: float, left: float, top: float, room: float, most: int,

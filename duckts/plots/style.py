@@ -1,6 +1,8 @@
-"""Colours and sizes. The colours are Okabe and Ito's, which colour-blind readers can tell apart."""
+"""Colours, sizes and fonts. The colours are Okabe and Ito's, which colour-blind readers can tell apart."""
 
 from typing import Any
+
+from matplotlib import font_manager, rcParams
 
 INK = "#222222"
 GREY = "#666666"
@@ -50,3 +52,15 @@ SETTINGS: dict[Any, Any] = {
     "xtick.labelsize": SMALL,
     "ytick.labelsize": SMALL,
 }
+
+# Those of Linux, macOS and Windows for the Chinese, Japanese and Korean that matplotlib's own font lacks.
+_FALLBACK_FONTS = (
+    *("Noto Sans CJK JP", "WenQuanYi Zen Hei", "Droid Sans Fallback"),
+    *("Hiragino Sans GB", "Apple SD Gothic Neo", "Microsoft YaHei", "Malgun Gothic"),
+)
+
+
+def font_families() -> list[str]:
+    """The user's choice, then the fallbacks that are installed."""
+    installed = set(font_manager.get_font_names())
+    return [*rcParams["font.family"], *(name for name in _FALLBACK_FONTS if name in installed)]

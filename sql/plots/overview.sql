@@ -11,7 +11,7 @@ WITH benchmarks AS (
     FROM anomalies LEFT JOIN (SELECT series, min(cutoff) AS cutoff FROM naive_backtest GROUP BY series) USING (series)
     GROUP BY series
 ), joined AS (
-    SELECT series, texts, summary.n, missing, trend_strength, seasonal_strength, summary.error,
+    SELECT series, texts, summary.n, missing, period, trend_strength, seasonal_strength, summary.error,
         scores.n AS tested, mae, scores.error AS backtest_error, naive_model, alarms.* EXCLUDE (series),
         -- Where both errors are mere rounding, neither method is better.
         CASE WHEN mae IS NOT NULL AND naive_mae IS NOT NULL THEN

@@ -25,11 +25,12 @@ def test_the_commands_in_the_docs(command):
     for line in script.replace("\\\n", "").splitlines():
         program, *arguments = shlex.split(line)
         if program == "duckts":
-            assert command(*arguments).code == 0, line
+            fewer_pictures = ["--draw", "1"] * (arguments[0] == "report")
+            assert command(*arguments, *fewer_pictures).code == 0, line
     with Image.open("forecast.png") as image:
         assert image.format == "PNG" and image.width > 1000
     assert ">Seasons: revenue<" in Path("seasons.svg").read_text("utf-8")
-    assert Path("report.html").read_text("utf-8").count("<section") == 6
+    assert Path("report.html").read_text("utf-8").count("</td></tr>") == 6
 
 
 def test_the_script_behind_the_pictures_in_the_docs(tmp_path):
@@ -50,8 +51,9 @@ def test_a_script_on_a_database(command):
 
 
 def test_characters_that_the_font_lacks_are_mentioned_for_png_only(command):
-    assert "font lacks" in command("plot", ACF, "--title", "店", "-o", "a.png").err
-    assert command("plot", ACF, "--title", "店", "-o", "a.svg").err == ""
+    private = "\U000f1234"  # in no font
+    assert "font lacks" in command("plot", ACF, "--title", private, "-o", "a.png").err
+    assert command("plot", ACF, "--title", private, "-o", "a.svg").err == ""
 
 
 @pytest.mark.parametrize(

@@ -90,7 +90,7 @@ def test_subseries_means(con, revenue):
 def test_lags(con, revenue):
     for axes, lag in zip(plot(con, "lag", lags=[1, 12]).axes, [1, 12], strict=True):
         np.testing.assert_array_equal(axes.lines[1].get_xydata().T, [revenue[:-lag], revenue[lag:]])
-        assert axes.get_xlabel() == f"lag {lag}, r = {acf(revenue)[lag]:.2f}"
+        assert axes.get_xlabel() == f"lag {lag}, ACF = {acf(revenue)[lag]:.2f}"
 
 
 def test_scatter_matrix(con):

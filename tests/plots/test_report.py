@@ -145,3 +145,11 @@ def test_sentences_on_an_exact_fit_and_on_one_point(command):
     _, exact, dot = Path("a.html").read_text("utf-8").split("<section")
     assert "The forecast for 2020 is 2" in exact and "a strong trend" in exact
     assert "The forecast for 2001 is 3. There is no backtest" in dot and "too short to judge" in dot
+
+
+def test_a_season_seen_only_twice_is_doubted(command):
+    Path("a.csv").write_text("t,y\n" + "".join(f"{t},{t % 4 + t * t % 7 / 9}\n" for t in range(9)))
+    command(
+        "report", "a.csv", "--time", "t", "--value", "y", "--period", 4, "--model", "mean", "-o", "a.html"
+    )
+    assert "noise alone can look seasonal" in Path("a.html").read_text("utf-8")

@@ -218,8 +218,8 @@ def test_a_long_history_is_cut_and_it_says_so(con):
     figure = duckts.plot(
         con.sql("FROM ts_forecast('series', 'time', 'value', model := 'naive', history := true)")
     )
-    assert "The last 240 of 5,000 past steps" in words(figure)
-    assert np.nanmin(marked(figure.axes[0], "History").get_ydata()) == 4760
+    assert "The last 150 of 5,000 past steps" in words(figure)
+    assert np.nanmin(marked(figure.axes[0], "History").get_ydata()) == 4850
 
 
 @pytest.mark.parametrize(

@@ -18,9 +18,10 @@ def correlogram(axes: Axes, rows: Rows, column: str) -> None:
     marks.band(axes, edges, -bound, bound, label="95% bounds for white noise")
 
 
-def _correlations(title: str, column: str) -> Drawing:
+def _correlations(title: str, column: str, *footnotes: str) -> Drawing:
     def draw(panel: Panel, rows: Rows) -> None:
         correlogram(panel.axes("lag", title.lower()), rows, column)
+        panel.footnotes += footnotes
 
     return Drawing(title, draw)
 
@@ -78,7 +79,7 @@ def _given_roots(panel: Panel, rows: Rows) -> None:
 
 ACF = _correlations("Autocorrelation", "acf")
 PACF = _correlations("Partial autocorrelation", "pacf")
-CCF = _correlations("Cross-correlation", "ccf")
+CCF = _correlations("Cross-correlation", "ccf", "At a positive lag, the other series comes first.")
 THEORY = Drawing("An ARMA process", _theory, height=1.1)
 VARIOGRAM = Drawing("Variogram", _variogram)
 PERIODS = Drawing("Periods", _periods, width=3.5)

@@ -19,7 +19,7 @@ _MOST_BANDS = 3
 _MOST_CUTOFFS = 24
 _MOST_BARS = 10
 # A history is cut to this many horizons, so that its forecast can be seen, but not below these steps.
-_HORIZONS_SHOWN, _STEPS_SHOWN = 20, 240
+_HORIZONS_SHOWN, _STEPS_SHOWN = 10, 150
 
 
 def _forecast(panel: Panel, rows: Rows) -> None:

@@ -10,8 +10,8 @@ from duckts.plots.style import GREY, TITLE
 _LAGS_ACROSS = 6
 
 
-def _correlation_text(correlation: float) -> str:
-    return "r undefined" if np.isnan(correlation) else f"r = {correlation:.2f}".replace("-", "−")
+def _correlation_text(name: str, correlation: float) -> str:
+    return f"{name} undefined" if np.isnan(correlation) else f"{name} = {correlation:.2f}".replace("-", "−")
 
 
 def lag_plot(lags: list[int]) -> Drawing:
@@ -28,7 +28,7 @@ def lag_plot(lags: list[int]) -> Drawing:
         for place, (axes, lag) in enumerate(zip(grid, lags, strict=False)):
             axes.plot(ends, ends, color=GREY, linewidth=0.7, linestyle="--")
             marks.points(axes, values[:-lag], values[lag:])
-            correlation = f", {_correlation_text(correlations[lag])}" if lag in correlations else ""
+            correlation = f", {_correlation_text('ACF', correlations[lag])}" if lag in correlations else ""
             axes.set(xlabel=f"lag {lag}{correlation}", ylabel="" if place % across else panel.names.value)
             axes.tick_params(labelleft=not place % across)
         for axes in grid[len(lags) :]:
@@ -51,7 +51,7 @@ def scatter_matrix(size: int) -> Drawing:
                     marks.histogram(axes, x)
                     axes.set_yticks([])
                 else:
-                    text = _correlation_text(correlations[f"r{down}_{across}"][0])
+                    text = _correlation_text("r", correlations[f"r{down}_{across}"][0])
                     axes.text(0.5, 0.5, text, transform=axes.transAxes, ha="center", va="center", size=TITLE)
                     axes.set_axis_off()
                 if across < down:

@@ -21,6 +21,7 @@ class Overview:
     texts: list[str | None]
     n: int | None
     missing: int | None
+    period: float | None
     trend_strength: float | None
     seasonal_strength: float | None
     error: str | None

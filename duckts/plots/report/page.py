@@ -75,8 +75,8 @@ def _summary(overview: Sequence[Overview]) -> str:
     ratios = [series.ratio for series in overview if series.ratio is not None]
     failed = sum(series.error is not None for series in overview)
     alarmed = sum(bool(series.recent_alarms) for series in overview)
-    said = f"Of {len(overview):,} series, {failed:,} failed"
-    said += f" and {counted(alarmed, 'has', 'have')} a recent alarm."
+    said = f"Of {len(overview):,} series, {f'{failed:,}' if failed else 'none'} failed"
+    said += f" and {counted(alarmed, 'has', 'have') if alarmed else 'none has'} a recent alarm."
     if ratios:
         better = sum(ratio < 1 for ratio in ratios)
         said += f" The model beat the naive forecast on {better:,} of the {len(ratios):,} with a backtest."
@@ -88,7 +88,7 @@ def _choice(drawn: int, sound: int, total: int) -> str:
     if drawn == 0:
         return "No series is drawn."
     if drawn < sound:
-        return f"Drawn here: the {drawn:,} of {total:,} series that most need a look. They are {order}."
+        return f"Drawn here: the {drawn:,} of {total:,} series that most need a look. First come {order}."
     scope = "Every series" if sound == total else "Every series that did not fail"
     return f"{scope} is drawn. First come {order}." if drawn > 1 else ""
 

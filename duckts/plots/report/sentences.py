@@ -15,6 +15,7 @@ _STRONG, _MODERATE = 0.64, 0.4  # from the first, ts_summary calls for a seasona
 _MUCH_THE_SAME = 0.05
 _ROUNDING = 1e-9
 _FEWEST_TO_JUDGE = 10
+_FEW_CYCLES = 5  # with fewer, white noise often has a moderate seasonal strength
 _NAIVE = {"naive": "repeating the last value", "snaive": "repeating the last season"}
 
 
@@ -50,6 +51,8 @@ def _on_backtest(series: Overview) -> str:
     if series.ratio is None or series.naive_model is None:
         return f"{missed}."
     ratio, naive = series.ratio, _NAIVE[series.naive_model]
+    if series.mae == 0:
+        return f"Tried on the last {last}, the model was exact."
     if math.isinf(ratio):
         return f"{missed}, while {naive} was exact."
     if abs(ratio - 1) < _MUCH_THE_SAME:
@@ -78,12 +81,16 @@ def on_components(series: Overview, rows: Rows) -> str:
     if rows.failure:
         return f"There is no decomposition: {rows.failure}."
     trend = _strength(series.trend_strength, "trend")
-    return f"The series has {trend} and {_strength(series.seasonal_strength, 'seasonal pattern')}."
+    said = f"The series has {trend} and {_strength(series.seasonal_strength, 'seasonal pattern')}."
+    if (series.seasonal_strength or 0) >= _MODERATE and (series.n or 0) < _FEW_CYCLES * (series.period or 0):
+        said += " With so few cycles, noise alone can look seasonal."
+    return said
 
 
 def _strength(strength: float | None, feature: str) -> str:
     if strength is None:
         return f"no measurable {feature}"
+    strength = round(strength, 2)
     word = "a strong" if strength >= _STRONG else "a moderate" if strength >= _MODERATE else "little or no"
     return f"{word} {feature} (strength {strength:.2f})"
 

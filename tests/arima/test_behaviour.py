@@ -88,6 +88,16 @@ def test_neighbours_change_nothing(con):
         np.testing.assert_array_equal(alone["upper"], together["upper"][together["key"] == key])
 
 
+@pytest.mark.parametrize("model", ["arima", "arima(0:9,1,0)", "tslm(trend + fourier(2), errors = arima)"])
+def test_neighbours_change_no_bit_of_a_report(con, model):
+    load_series(con, assorted(12), 12)
+    # Options that differ by group make each series a batch of its own.
+    sql = """SELECT ts_fit_arima(time, value, ?, until := DATE '2030-01-01' + {}::INTEGER)
+             FROM series GROUP BY key ORDER BY key"""
+    together, alone = (rows(con, sql.format(days), [model]) for days in ("0", "any_value(key)"))
+    assert [list(r.values()) for r in alone] == [list(r.values()) for r in together]
+
+
 @pytest.mark.parametrize("gaps", [[], [1, 30]])
 @pytest.mark.parametrize("model", ["arima", "arima(1,0,0)", "arima(1,1,0)"])
 def test_useless_regressors_are_dropped_and_named(con, model, gaps):

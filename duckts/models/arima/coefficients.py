@@ -43,6 +43,7 @@ def roots(orders: Ints, coefficients: Floats, side: int) -> NDArray[np.complex12
     # A root of the seasonal factor, which is a polynomial in B^period, stands for `period` roots in B.
     copies = Ragged.empty(seasonal.spread(orders[:, PERIOD]))
     powers, turns, periods = copies.spread(seasonal.flat), copies.positions(), copies.spread(copies.lengths)
+    powers += 0j  # a real root's angle must not hang on the sign of its zero
     turned = np.abs(powers) ** (1 / periods) * np.exp(1j * (np.angle(powers) + 2 * np.pi * turns) / periods)
     turned.imag[np.abs(turned.imag) < 1e-14 * np.abs(turned.real)] = 0.0
 

@@ -142,8 +142,8 @@ class ArimaFit(Fit):
             terms.append(Coefficient("intercept", np.where(differenced, np.nan, level), error))
         else:  # fable's constant is that of the differenced equation
             gain = np.where(orders[:, SEASONAL_DIFFERENCES], orders[:, PERIOD], 1.0)
-            for factor in (AR, SEASONAL_AR):
-                gain *= 1 - factor_terms(orders, coefficients, factor).sum(axis=1)
+            for factor in (AR, SEASONAL_AR):  # NumPy's sum would round by the padding's width
+                gain *= 1 - sum(factor_terms(orders, coefficients, factor).T)
             terms.append(Coefficient("constant", level * gain, error * gain))
             terms.append(Coefficient("mean", np.where(differenced, np.nan, level), error))
         return [*terms, Coefficient("drift", np.where(differenced, level, np.nan), error)]

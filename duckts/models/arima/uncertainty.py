@@ -8,6 +8,7 @@ from duckts.kernels.arima.curvature import fill_hessian
 from duckts.kernels.arima.layout import CONSTANT, FACTORS, new_room
 from duckts.kernels.arima.likelihood import HAS_GAPS
 from duckts.kernels.runtime import Each, Floats, for_each_series
+from duckts.kernels.runtime.arrays import groups_of
 from duckts.models.arima.coefficients import to_coefficients
 from duckts.models.arima.estimation import Optimum
 from duckts.models.arima.regression import Regression
@@ -25,19 +26,25 @@ def standard_errors(regression: Regression, optimum: Optimum) -> tuple[Floats, F
     hessian = np.zeros((len(orders), size, size))
     room = new_room(orders, width, kalman=bool(problem.facts[:, HAS_GAPS].any()))
     for_each_series(fill_hessian, *problem.arguments, Each(orders), Each(parameters), room, Each(hessian))
-    covariance = _invert((hessian + hessian.swapaxes(1, 2)) / 2)
+    hessian = (hessian + hessian.swapaxes(1, 2)) / 2
 
     # The coefficients are linear in each reflection, so a step of any size gives their exact slopes.
     here = to_coefficients(orders, parameters)
     slopes = np.stack([to_coefficients(orders, parameters + step) - here for step in np.eye(size)], axis=2)
-    series, places = np.arange(len(orders))[:, None, None], terms[:, None] + np.arange(width)
-    of_weights = covariance[series, places[:, :, None], places[:, None, :]]
-    of_weights[orders[:, CONSTANT] == 0, -1, -1] = 0.0
-    return _spread(slopes, covariance), _spread(regression.basis, of_weights)
+
+    arma_errors, regression_errors = np.full(parameters.shape, np.nan), np.empty((len(orders), width))
+    # Padding a matrix to a neighbour's size would change how its products round.
+    for series in groups_of(terms):
+        k = terms[series[0]]
+        covariance = _invert(hessian[series, : k + width, : k + width])
+        covariance[orders[series, CONSTANT] == 0, -1, -1] = 0.0
+        arma_errors[series, :k] = _spread(slopes[series, :k, :k], covariance[:, :k, :k])
+        regression_errors[series] = _spread(regression.basis[series], covariance[:, k:, k:])
+    return arma_errors, regression_errors
 
 
 def _invert(hessian: Floats) -> Floats:
-    """Rows of zeros, for parameters that a model lacks, are passed over."""
+    """Rows of zeros, for a dropped regressor or an absent constant, are passed over."""
     diagonal = np.arange(hessian.shape[1])
     hessian[:, diagonal, diagonal] += ~hessian.any(axis=2)
     broken = ~np.isfinite(hessian).all(axis=(1, 2))
@@ -48,6 +55,6 @@ def _invert(hessian: Floats) -> Floats:
 
 
 def _spread(slopes: Floats, covariance: Floats) -> Floats:
-    unit = np.abs(slopes).max(axis=2, keepdims=True) + np.finfo(float).tiny  # squares must not overflow
+    unit = np.abs(slopes).max(axis=2, keepdims=True, initial=np.finfo(float).tiny)  # squares could overflow
     variances = (((slopes / unit) @ covariance) * (slopes / unit)).sum(axis=2)
     return unit[..., 0] * np.sqrt(np.where(variances > 0, variances, np.nan))

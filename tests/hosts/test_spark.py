@@ -80,6 +80,17 @@ def test_the_grouped_form_in_the_sessions_time_zone(df, one_machine):
     assert_as_on_one_machine(one_machine, duckts.spark.sql(df, query, ["it.em", "shop"], partitions=2), query)
 
 
+def test_joins_and_unions_that_keep_to_each_key(df, one_machine):
+    query = f"""
+        WITH fits AS (FROM ts_fit_arima('sales', 'day', 'sold', {KEY}, model := 'arima(0:3,0,0:1)')),
+             levels AS (SELECT shop, avg(sold::INTEGER) AS level FROM sales GROUP BY ALL),
+             wanted AS (FROM range(9) r(shop) ORDER BY shop LIMIT 3)
+        SELECT f.*, level FROM fits f JOIN levels l ON f.shop = l.shop SEMI JOIN wanted w ON f.shop = w.shop
+        UNION ALL BY NAME SELECT DISTINCT shop, (SELECT max(shop) FROM wanted) AS n FROM sales"""
+    rows = assert_as_on_one_machine(one_machine, duckts.spark.sql(df, query, "shop", partitions=3), query)
+    assert any(term["std_error"] for r in rows for term in r["coefficients"] or [])
+
+
 def test_the_docs_example(spark):
     (code,) = [b.split("```")[0] for b in (ROOT / "docs/spark.md").read_text().split("```python\n")[1:]]
     scope = {}
@@ -101,6 +112,24 @@ def test_the_docs_example(spark):
         ("SELECT rank() OVER (ORDER BY sold) FROM sales", "a window would"),
         ("SELECT DISTINCT day FROM sales", "DISTINCT would"),
         ("FROM sales LIMIT 3", "LIMIT would"),
+        ("FROM sales USING SAMPLE 3", "a sample would"),
+        ("FROM sales a JOIN sales b USING (day)", "a join would work across values of 'shop'"),
+        ("FROM sales a JOIN sales b ON a.shop = b.shop OR a.day = b.day", "a join would"),
+        ("FROM range(9) r(shop) LEFT JOIN sales USING (shop)", "this join would repeat"),
+        ("SELECT day FROM sales UNION SELECT day + 1 FROM sales", "a set operation needs the key"),
+        ("SELECT shop FROM sales UNION ALL SELECT 0", "a set operation would repeat"),
+        ("FROM sales WHERE day IN (SELECT day FROM sales WHERE sold > 9)", "a subquery in an expression"),
+        ("SELECT DISTINCT * EXCLUDE (sales.shop) FROM sales", "DISTINCT would"),
+        (
+            "SELECT shop, sum(sold) FROM (SELECT * REPLACE (1 AS shop) FROM sales) GROUP BY 1",
+            "an earlier step",
+        ),
+        (
+            f"WITH s AS (SELECT shop % 2 AS shop, * FROM sales) FROM ts_acf('s', 'day', 'sold', {KEY})",
+            "ts_acf needs the key columns",
+        ),
+        ("PIVOT sales ON shop IN (1, 2) USING sum(sold)", "PIVOT"),
+        ("WITH unread AS (FROM sales) SELECT 1", "must come from its table"),
         ("FROM sales JOIN prices USING (shop)", "must read one table"),
         ("DROP TABLE sales", "one SELECT statement"),
     ],
@@ -109,6 +138,19 @@ def test_a_query_that_cannot_be_split_is_refused_before_any_task(df, query, mess
     with pytest.raises(Exception, match=message) as refusal:
         duckts.spark.sql(df, query, "shop")
     assert not isinstance(refusal.value, pyspark.errors.PySparkException)
+
+
+def test_a_time_zone_may_be_an_offset_of_whole_hours(spark, df, request):
+    setting, query = (
+        "spark.sql.session.timeZone",
+        "SELECT DISTINCT shop, hour(to_timestamp(0)) AS h FROM sales",
+    )
+    request.addfinalizer(lambda: spark.conf.set(setting, "America/New_York"))
+    spark.conf.set(setting, "+08:00")
+    assert duckts.spark.sql(df, query, "shop", partitions=1).first().h == 8
+    spark.conf.set(setting, "UTC+05:30")
+    with pytest.raises(ValueError, match="to a name such as 'Asia/Kolkata'"):
+        duckts.spark.sql(df, query, "shop")
 
 
 def test_an_unknown_key_is_refused(df):

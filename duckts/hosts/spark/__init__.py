@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import functools
+import re
+import zoneinfo
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,6 +17,8 @@ from duckts.engine.parts import Part, settling_query
 from duckts.hosts.spark.query import Query
 from duckts.hosts.spark.splitting import refuse_work_across_keys
 from duckts.hosts.spark.task import Database, run_task
+
+_ZONE_SETTING = "spark.sql.session.timeZone"
 
 
 def sql(
@@ -36,7 +40,7 @@ def sql(
     parts = _split(df, keys, partitions)
     parsed = Query(query)
     refuse_work_across_keys(parsed, keys)
-    zone = df.sparkSession.conf.get("spark.sql.session.timeZone")
+    zone = _zone_name(df.sparkSession.conf.get(_ZONE_SETTING))
     database = Database(parsed.table, df.columns, zone, config or {})
 
     with database.holding(to_arrow_schema(df.schema, timezone="UTC").empty_table()) as empty:
@@ -61,6 +65,16 @@ def _key_columns(df: DataFrame, names: Sequence[str]) -> list[str]:
     if not names or any(folded(name) not in columns for name in names):
         raise ValueError(f"key must name one or more of the columns {', '.join(df.columns)}, not {names!r}")
     return [columns[folded(name)] for name in names]
+
+
+def _zone_name(zone: str) -> str:
+    """Spark also takes offsets. DuckDB has none but the Etc zones, and would drop the minutes of one."""
+    if offset := re.fullmatch(r"Z|(?:UTC|GMT|UT)?([+-]\d\d?)(?::?00)?", zone):
+        return f"Etc/GMT{-int(offset[1] or 0):+}"
+    try:
+        return zoneinfo.ZoneInfo(zone).key
+    except zoneinfo.ZoneInfoNotFoundError:
+        raise ValueError(f"set {_ZONE_SETTING} to a name such as 'Asia/Kolkata', not '{zone}'") from None
 
 
 def _split(df: DataFrame, keys: Sequence[str], partitions: int | None) -> DataFrame:

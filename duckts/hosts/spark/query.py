@@ -43,10 +43,10 @@ class TableCall:
 
 class Query:
     def __init__(self, text: str) -> None:
-        self._tree = parsed(text)
+        self.tree = parsed(text)
         self.calls: list[TableCall] = []  # each after those that it reads
         tables = {}
-        for node, scope in _walk(self._tree, ()):
+        for node, scope in _walk(self.tree, ()):
             if node.get("type") == "BASE_TABLE":
                 name = node["table_name"]
             elif node.get("type") == "TABLE_FUNCTION" and is_series_function(node["function"]):
@@ -63,15 +63,16 @@ class Query:
             )
         (self.table,) = tables.values()
 
-    def nodes(self) -> Iterator[Node]:
-        return (node for node, _ in _walk(self._tree, ()))
-
     def text(self) -> str:
-        return _written(self._tree)
+        return _written(self.tree)
 
 
 def is_series_function(node: Node) -> bool:
     return isinstance(declarations().get(node.get("function_name", "").lower()), SeriesFunction)
+
+
+def source_of(function: Node) -> str:
+    return _table_call(function, ()).source
 
 
 def _table_call(function: Node, scope: Scope) -> TableCall:

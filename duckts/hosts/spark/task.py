@@ -33,8 +33,7 @@ class Database:
         with tempfile.TemporaryDirectory(prefix="duckts-") as spill:
             own = {"threads": threads, "temp_directory": spill, "python_enable_replacements": False}
             with connect(config=own | dict(self.config)) as connection:
-                if "timezone" not in map(str.lower, self.config):
-                    connection.execute(f"SET TimeZone = {literal(self.zone)}")
+                connection.execute(f"SET TimeZone = {literal(self.zone)}")
                 connection.register("__ts_rows", rows)
                 names = ", ".join(map(identifier, self.columns))
                 connection.execute(f"CREATE TABLE {identifier(self.table)} AS FROM __ts_rows AS _({names})")

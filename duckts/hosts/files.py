@@ -16,7 +16,7 @@ def replacing(path: Path) -> Iterator[Path]:
     path = path.resolve()
     draft = path.with_name(f".{os.urandom(6).hex()}.{path.name}")
     try:
-        draft.touch()
+        draft.touch(0o600 if path.exists() else 0o666)  # the file that it replaces may be private
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     try:

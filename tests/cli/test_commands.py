@@ -74,6 +74,7 @@ def test_failed_series_are_counted_and_fail_a_strict_run(command, sales):
         ((*FORECAST, "--model", "prophet"), 1, "prophet"),
         ((*FORECAST, "--horizon", 0), 1, "horizon"),
         ((*FORECAST, "-o", "sales.csv"), 1, "replace the input"),
+        (("sql", "FROM './sales.csv' LIMIT 1", "-o", "sales.csv"), 1, "replace the input"),
         ((*FORECAST, "-o", "out.pdf"), 2, ".csv or .parquet"),
         ((*FORECAST, "-o", "absent/out.csv"), 2, "no folder"),
         (("forecast", "sales.csv"), 2, "--time"),
@@ -100,6 +101,15 @@ def test_sql_runs_a_file_and_prints_only_results(command, sales):
     reopened = "sql", "-d", "shop.duckdb", "--read-only"
     assert command(*reopened, "FROM next WHERE item = 'books'").out == "item,forecast\nbooks,1053.0\n"
     assert command(*reopened, "DROP VIEW next").code == 1
+
+
+def test_text_stays_text_in_a_csv_file_and_exact_elsewhere(command):
+    query = """SELECT unnest(['=1+1', '@a', '-5', 'a=b', NULL]) AS "=k", -1 AS n"""
+    assert command("sql", query).out == "=k,n\n=1+1,-1\n@a,-1\n-5,-1\na=b,-1\n,-1\n"
+    command("sql", query, "-o", "out.csv")
+    assert Path("out.csv").read_text() == "'=k,n\n'=1+1,-1\n'@a,-1\n-5,-1\na=b,-1\n,-1\n"
+    command("sql", query, "-o", "out.parquet")
+    assert pq.read_table("out.parquet")["=k"][0].as_py() == "=1+1"
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -142,6 +152,7 @@ def test_replacing_keeps_a_link_and_the_permissions(tmp_path):
     link.symlink_to(target)
     with replacing(link) as draft:
         draft.write_text("new")
+        assert draft.stat().st_mode & 0o777 == 0o600
     assert (link.is_symlink(), target.read_text(), target.stat().st_mode & 0o777) == (True, "new", 0o600)
 
 

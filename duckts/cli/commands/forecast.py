@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from duckts.cli.arguments import add_series_arguments, add_time_arguments, number_or_text, time_options
 from duckts.cli.messages import CommandError, say
-from duckts.cli.output import add_output_argument, is_on_screen, write_result
+from duckts.cli.output import add_output_argument, is_on_screen, refuse_to_replace, write_result
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
@@ -47,8 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
     from duckts.cli.input.series import load_series
     from duckts.hosts.python import connect
 
-    if arguments.output and arguments.output.exists() and arguments.output.samefile(arguments.file):
-        raise CommandError("the output would replace the input; give -o another name")
+    refuse_to_replace([arguments.file], arguments.output)
     options = {name: getattr(arguments, name) for name in ("horizon", "model", "level", "history", "strict")}
     with connect() as con:
         series = load_series(con, arguments)

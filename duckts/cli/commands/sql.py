@@ -11,11 +11,12 @@ statement's is written. This needs neither the extension nor the DuckDB shell.
 
 import argparse
 import os
+import re
 import sys
 from pathlib import Path
 
 from duckts.cli.messages import CommandError
-from duckts.cli.output import add_output_argument, write_result
+from duckts.cli.output import add_output_argument, refuse_to_replace, write_result
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +32,7 @@ def run(arguments: argparse.Namespace) -> None:
     from duckts.hosts.python import connect
 
     script = read_script(arguments.query)
+    refuse_to_replace(re.split("['\"]", script), arguments.output)
     with connect(arguments.database, read_only=arguments.read_only) as con:
         statements = con.extract_statements(script)
         if not statements:

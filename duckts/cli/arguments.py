@@ -16,10 +16,14 @@ def add_series_arguments(parser: argparse.ArgumentParser) -> None:
         "--key", nargs="+", action="extend", default=[], metavar="K", help="columns that tell series apart"
     )
     reading = parser.add_argument_group("where the file leaves doubt")
-    reading.add_argument("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
+    reading.add_argument(
+        "--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y; for numbers, spreadsheet or counter"
+    )
     reading.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     reading.add_argument("--encoding", default="utf-8", help="such as cp1252 or utf-16 (default: utf-8)")
-    reading.add_argument("--sheet", help="the name of a workbook's sheet (default: the first)")
+    reading.add_argument(
+        "--sheet", help="the name of a workbook's sheet (default: the one with these columns)"
+    )
 
 
 def add_time_arguments(parser: argparse.ArgumentParser) -> None:

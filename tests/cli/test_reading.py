@@ -49,6 +49,9 @@ def valued(*values, separator=","):
         "shop;day;sold\n007;12.01.2024;1.234,5\n007;13.01.2024;2\n",
         "Sold by day and shop\n\nsep=,\n" + PLAIN,
         PLAIN.replace("5\n", "5\n\n  \n,,\n") + "\n\n",
+        '"A title\nof two lines",,\n' + PLAIN,
+        '"a wrapped\nheading",' + PLAIN.replace("007", ",007"),
+        PLAIN + "007 Total,,1236.5\n,Grand total,1236.5\n",
     ],
 )
 def test_layouts(read, content):
@@ -67,6 +70,17 @@ def test_date_spellings(read, spelling):
 def test_two_digit_years_are_read_where_only_one_order_fits(read):
     assert read(dated("31-Jan-24", "1-Feb-24"))[1][1] == datetime.date(2024, 2, 1)
     assert read(dated("1/31/24", "2/1/24"))[1][1] == datetime.date(2024, 2, 1)
+
+
+def test_a_two_digit_year_is_not_decades_ahead(read):
+    assert read(dated("31-Jan-68"))[0][1] == datetime.date(1968, 1, 31)
+
+
+def test_a_spreadsheets_months_and_date_numbers(read):
+    months = [datetime.date(2023, 12, 1), datetime.date(2024, 1, 1), datetime.date(2024, 2, 1)]
+    assert [row[1] for row in read(dated("Dec-23", "Jan-24", "Feb-24"))] == months
+    assert read(dated(45292.25), "--date-format", "spreadsheet")[0][1] == datetime.datetime(2024, 1, 1, 6)
+    assert read(dated(45292), "--date-format", "counter")[0][1] == 45292
 
 
 def test_times_of_day_and_zones_are_kept(read):
@@ -105,6 +119,8 @@ def test_years_of_monthly_dates_settle_the_reading_aloud(read, capsys, spelling)
         (valued("1\u00a0234,5", "0,125"), [], [1234.5, 0.125]),
         (valued("$1,234.5", "-$2"), [], [1234.5, -2]),
         (valued("1,5 €", "2"), [], [1.5, 2]),
+        (valued(" $1,200.00 ", " $-   ", " $(3.00)", "−4"), [], [1200, None, -3, -4]),
+        (valued("1'234.5", "12,34,567"), [], [1234.5, 1234567]),
         (valued("1.5", "1.234", separator=";"), [], [1.5, 1.234]),
         (valued("1,234", "12"), ["--decimal", "."], [1234, 12]),
         (valued("1.234", "12", separator=";"), ["--decimal", ","], [1234, 12]),
@@ -124,7 +140,13 @@ def test_number_spellings(read, content, options, expected):
         (valued("1,5", "2.5"), "not a number like the others"),
         (dated("2024-01-01", "soon"), "cannot read 'soon'"),
         (dated("13/01/2024", "01/14/2024"), "cannot read"),
-        (PLAIN + "Total,,1236.5\n", r"\(1236.5, Total\) has no"),
+        (PLAIN + "007,,1236.5\n", r"\(1236.5, 007\) has no"),
+        (PLAIN.replace("\n007,2024-01-13", "\n,2024-01-13") + ",2024-01-14,3\n", "repeat it on every row"),
+        (valued("1.200", "950", separator="\t"), "'1.200' may have a decimal mark"),
+        (valued("1.200 €", "950 €"), "'1.200 €' may have a decimal mark"),
+        (dated(45292, 45293, 45294), "--date-format spreadsheet"),
+        (dated("01012024", "02012024"), "may be a date or a count"),
+        (dated("Jan-30", "Jan-31", "Feb-01"), "may end in a year or a day"),
         (PLAIN.replace("sold", "units"), "no column 'sold'; its columns are: shop, day, units"),
         (PLAIN.replace("sold", "sold,Sold"), "more than one column"),
         (PLAIN + "007,2024-01-14,1,234\n", "Line: 4"),
@@ -143,13 +165,19 @@ def test_keys_that_look_alike_are_kept_apart_and_mentioned(read, capsys):
     assert "both 'North' and 'north'" in capsys.readouterr().err
 
 
+def test_an_empty_key_among_whole_series_is_a_series(read):
+    assert [row[0] for row in read(PLAIN + PLAIN.partition("\n")[2].replace("007", ""))][2:] == [None, None]
+
+
 def test_encodings_and_compression(read):
     assert read(PLAIN.encode("utf-16"), "--encoding", "utf-16") == ROWS
     assert read(gzip.compress(PLAIN.encode()), name="data.csv.gz") == ROWS
 
 
-@pytest.mark.parametrize("name", ["data.parquet", "data.json"])
-def test_typed_files(read, tmp_path, name):
+@pytest.mark.parametrize("name", ["data[1].parquet", "data[1].json", "shop=9/data[1].parquet"])
+def test_typed_files_are_read_whatever_their_names(read, tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name.replace("[1]", "1")).write_text("another file")
     duckdb.sql(f"""COPY (FROM (VALUES ('007', DATE '2024-01-12', 1234.5::DOUBLE), ('007', '2024-01-13', 2))
                          t(Shop, day, sold)) TO '{tmp_path / name}'""")
     assert read(None, name=name) == ROWS
@@ -166,8 +194,24 @@ def test_workbooks(read, tmp_path):
     for row in [["Report"], [], ["Shop", "Day", "Sold"], ROWS[0], [], ROWS[1]]:
         sheet.append(row)
     book.save(tmp_path / "data.XLSX")
+    assert read(None, name="data.XLSX") == ROWS
+    book.copy_worksheet(sheet).append(ROWS[0])
+    book.save(tmp_path / "data.XLSX")
+    with pytest.raises(CommandError, match=r"\(Sales, Sales Copy\); choose one by --sheet"):
+        read(None, name="data.XLSX")
     assert read(None, "--sheet", "Sales", name="data.XLSX") == ROWS
     with pytest.raises(CommandError, match="its sheets are Sheet, Sales"):
         read(None, "--sheet", "Other", name="data.XLSX")
     with pytest.raises(CommandError, match="as a workbook"):
         read(PLAIN, name="text.xlsx")
+
+
+def test_merged_keys_beside_charts_and_hidden_sheets(read, tmp_path):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for row in [[], ["shop", "day", "sold"], *ROWS]:
+        book.active.append([None, *row])
+    book.active.merge_cells("B3:B4")
+    book.copy_worksheet(book.active).sheet_state = "hidden"
+    book.create_chartsheet()
+    book.save(tmp_path / "data.xlsx")
+    assert read(None, name="data.xlsx") == ROWS

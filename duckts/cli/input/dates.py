@@ -16,30 +16,40 @@ for _month, _year in itertools.product(["%b", "%B"], ["%Y", "%y"]):
         f"%d-{_month}-{_year}",
         f"{_month} %d, {_year}",
         f"{_month} %d {_year}",
+        f"%d/{_month}/{_year}",
     ]
+_DATES += ["%A, %B %d, %Y", "%A, %d %B %Y"]
+_SHORT_MONTHS = ["%b-%y", "%b %y"]
 _CLOCKS = ["", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p"]
+_INTEGER = r"-?\d{1,18}"
 _ISO = r"\d{4}-\d\d-\d\d([ T].*)?"
 _ZONED = r":.*(Z|UTC|[+-]\d\d(:?\d\d)?)$"
-_THREE_PARTS = r"\w+[ ./-]\w+,?[ ./-]\w+( .*)?"
+_THREE_PARTS = r"\w+,?[ ./-]\w+,?[ ./-]\w+(,? .*)?"
+_COMPACT = r"(1[6-9]|20)\d\d(0[1-9]|1[0-2])(\d\d)?"  # 202403 and 20240315, which the SQL functions read
 
 
 def time_expression(con: DuckDBPyConnection, column: str, chosen_format: str | None) -> str:
     con.execute(f"CREATE OR REPLACE TEMP TABLE spellings AS SELECT DISTINCT {column} FROM cells")
+    if chosen_format == "counter":
+        return _checked(con, column, f"if(regexp_full_match({column}, '{_INTEGER}'), {column}::BIGINT, NULL)")
     if chosen_format:
-        return _narrowed(con, _checked(con, column, _parsed(column, [chosen_format])))
-    if _always(con, rf"regexp_full_match({column}, '-?\d{{1,18}}')"):
+        reading = _serial(column) if chosen_format == "spreadsheet" else _parsed(column, [chosen_format])
+        return _narrowed(con, _checked(con, column, reading))
+    if _always(con, f"regexp_full_match({column}, '{_INTEGER}')"):
         return _integers(con, column)
     if _ever(con, f"regexp_full_match({column}, '{_ISO}')"):
         if _ever(con, f"regexp_matches({column}, '{_ZONED}')"):
             return _checked(con, column, f"try_cast({column} AS TIMESTAMPTZ)")
         return _narrowed(con, _checked(con, column, f"try_cast({column} AS TIMESTAMP)"))
     if not _ever(con, f"regexp_full_match({column}, '{_THREE_PARTS}')"):
-        return column  # months and quarters, which the SQL functions read themselves
+        return _months(con, column)
     return _narrowed(con, _only_reading(con, column, _best_readings(con, column)))
 
 
 def _parsed(column: str, formats: list[str]) -> str:
     parsed = f"try_strptime({column}, [{', '.join(map(literal, formats))}])"
+    if "%y" in formats[0]:  # DuckDB takes 65 for 2065, but this is history
+        return f"({parsed} - to_years(if(year({parsed}) > year(today()) + 10, 100, 0)))"
     return f"if(year({parsed}) >= 1000, {parsed}, NULL)"  # %Y would take 24 for the year 24
 
 
@@ -86,14 +96,44 @@ def _only_reading(con: DuckDBPyConnection, column: str, readings: dict[str, str]
     )
 
 
+def _months(con: DuckDBPyConnection, column: str) -> str:
+    """The SQL functions read months and quarters themselves, but not a spreadsheet's Apr-23."""
+    if not _ever(con, rf"regexp_full_match({column}, '[A-Za-z]{{3}}[ -]\d\d')"):
+        return column
+    month = _checked(con, column, _parsed(column, _SHORT_MONTHS))
+    # Days without a year, read this way, leave gaps: there is no Feb-30.
+    span = f"date_diff('month', min({month}), max({month}))"
+    if not _holds(con, f"count(*) > 2 AND {span} / (count(DISTINCT {month}) - 1) IN (1, 3)"):
+        raise CommandError(
+            f"the dates in the column {column} are ambiguous: '{_example(con)}' may end in a year or a day; "
+            "if it is the year, give --date-format, such as %b-%y"
+        )
+    return f"{month}::DATE"
+
+
 def _integers(con: DuckDBPyConnection, column: str) -> str:
-    """Years, a counter or 202403, unless they are a spreadsheet's date numbers for months."""
-    if _always(con, f"regexp_full_match({column}, '[2-6]\\d{{4}}')") and _holds(con, "count(*) > 2"):
-        date = f"(DATE '1899-12-30' + {column}::INTEGER)"
-        if _always(con, f"day({date}) = 1") or _always(con, f"{date} = last_day({date})"):
-            say(f"reading {column} as a spreadsheet's date numbers")
-            return date
-    return f"{column}::BIGINT"
+    """Years, a counter or 202403, unless they may be dates of another kind."""
+    if _always(con, f"regexp_full_match({column}, '{_COMPACT}')") or not _always(
+        con, f"length({column}) BETWEEN 5 AND 8"
+    ):
+        return f"{column}::BIGINT"
+    date = f"{_serial(column)}::DATE"
+    if _holds(con, f"count(*) > 2 AND (bool_and(day({date}) = 1) OR bool_and({date} = last_day({date})))"):
+        say(f"reading {column} as a spreadsheet's date numbers")
+        return date
+    raise CommandError(
+        f"the times in the column {column} are ambiguous: '{_example(con)}' may be a date or a count; give "
+        "--date-format spreadsheet (where 45292 is 1 January 2024), counter, or a format such as %d%m%Y"
+    )
+
+
+def _serial(column: str) -> str:
+    seconds = f"try_cast(try_cast(replace({column}, ',', '.') AS DOUBLE) * 86400 AS BIGINT)"
+    return f"try(TIMESTAMP '1899-12-30' + to_seconds({seconds}))"
+
+
+def _example(con: DuckDBPyConnection) -> str:
+    return con.sql("SELECT min(#1) FROM spellings").fetchall()[0][0]
 
 
 def _narrowed(con: DuckDBPyConnection, time: str) -> str:

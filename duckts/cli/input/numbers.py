@@ -1,64 +1,64 @@
 """A text column of `cells` as numbers, all read one way."""
 
-from collections.abc import Sequence
-
 from duckdb import DuckDBPyConnection
 
 from duckts.cli.messages import CommandError
 
-_MISSING = "('na', 'n/a', '#n/a', 'nan', 'null', 'none', '-')"
-_CURRENCY = "[$€£¥₹]"
-_SPACE = r"[ \x{a0}]"
-_SPACING = r" \x{a0}\x{202f}\x{2019}"  # spaces, and the Swiss apostrophe
+_MISSING = "('na', 'n/a', '#n/a', 'nan', 'null', 'none', '-', '–', '—')"
+_CURRENCY = r"[A-Z]{0,2}\p{Sc}"
+_SPACES = r" \x{a0}\x{202f}"
+_APOSTROPHES = r"\x{27}\x{2019}"  # Swiss thousands
 
 
-def number_expression(con: DuckDBPyConnection, column: str, marks: Sequence[str]) -> str:
-    """marks: the decimal marks allowed, the likelier first."""
-    _drop_currency_sign(con, column)
-    present = f"(FROM cells WHERE lower({column}) NOT IN {_MISSING})"
-    readings, misfits = {}, []
-    for mark in marks:
-        number = _number(column, mark)
-        unread = con.sql(
-            f"SELECT count(*), first({column}) FROM {present} WHERE {number} IS NULL"
+def number_expression(con: DuckDBPyConnection, column: str, chosen: str | None, point_is_usual: bool) -> str:
+    """chosen: the decimal mark, if the user gave it."""
+    text = column
+    currencies = con.sql(
+        f"FROM (SELECT DISTINCT regexp_extract({column}, '{_CURRENCY}') AS sign FROM cells) WHERE sign <> ''"
+    ).fetchall()
+    if len(currencies) == 1:  # amounts in two currencies are not one series
+        text = f"regexp_replace({text}, '[{_SPACES}]*{_CURRENCY}[{_SPACES}]*', '')"
+    text = rf"regexp_replace({text}, '^\((\d.*)\)$|^−', '-\1')"  # accountants' and typographers' minus
+    con.execute(
+        f"""CREATE OR REPLACE TEMP TABLE amounts AS
+            SELECT {column} AS typed, {text} AS bare FROM (SELECT DISTINCT {column} FROM cells)"""
+    )
+    # Where a point is usual 1.234 is what it seems, unless it is money; 1,234 is always in doubt.
+    has_commas = con.sql("FROM amounts WHERE contains(bare, ',') LIMIT 1").fetchall()
+    marks = chosen or ("." if point_is_usual and not currencies and not has_commas else ".,")
+    return _number(text, _only_mark(con, column, marks))
+
+
+def _only_mark(con: DuckDBPyConnection, column: str, marks: str) -> str:
+    misfits = {
+        mark: con.sql(
+            f"""SELECT count(*), min(typed) FROM amounts
+                WHERE lower(bare) NOT IN {_MISSING} AND {_number("bare", mark)} IS NULL"""
         ).fetchall()[0]
-        if unread[0]:
-            misfits.append(unread)
-            continue
-        readings[mark] = number
-        # Where a point is the likelier mark, 1.234 is what it seems; only 1,234 needs a second reading.
-        if marks[0] == "." and not con.sql(f"FROM cells WHERE contains({column}, ',') LIMIT 1").fetchall():
-            break
-    if not readings:
+        for mark in marks
+    }
+    fitting = [mark for mark in marks if not misfits[mark][0]]
+    if not fitting:
         raise CommandError(
-            f"the column {column} has '{min(misfits)[1]}', which is not a number like the others; "
+            f"the column {column} has '{min(misfits.values())[1]}', which is not a number like the others; "
             "correct it, or leave the cell empty"
         )
-    first, *others = readings.values()
-    for other in others:
-        for (text,) in con.sql(f"SELECT {column} FROM cells WHERE {first} <> {other} LIMIT 1").fetchall():
+    if len(fitting) > 1:
+        differing = f"SELECT typed FROM amounts WHERE {_number('bare', '.')} <> {_number('bare', ',')}"
+        for (typed,) in con.sql(f"{differing} ORDER BY 1 LIMIT 1").fetchall():
             raise CommandError(
-                f"in the column {column}, '{text}' may have a decimal mark or a thousands separator; "
+                f"in the column {column}, '{typed}' may have a decimal mark or a thousands separator; "
                 "give --decimal . or --decimal ,"
             )
-    return first
+    return fitting[0]
 
 
-def _drop_currency_sign(con: DuckDBPyConnection, column: str) -> None:
-    """Only where there is one: amounts in two currencies are not one series."""
-    signed = f"regexp_matches({column}, '{_CURRENCY}')"
-    signs = con.sql(f"SELECT DISTINCT regexp_extract({column}, '{_CURRENCY}') FROM cells WHERE {signed}")
-    if len(signs.fetchall()) == 1:
-        con.execute(
-            f"UPDATE cells SET {column} = regexp_replace({column}, '{_SPACE}*{_CURRENCY}{_SPACE}*', '')"
-        )
-
-
-def _number(column: str, mark: str) -> str:
+def _number(text: str, mark: str) -> str:
     """NULL for text that is no number with this decimal mark."""
-    grouping = f"[{',' if mark == '.' else '.'}{_SPACING}]"
-    grouped = rf"[+-]?[1-9]\d{{0,2}}({grouping}\d{{3}})+([{mark}]\d+)?"
-    ungrouped = f"replace(regexp_replace({column}, '{grouping}', '', 'g'), ',', '.')"
-    plain = column if mark == "." else f"if(contains({column}, '.'), NULL, replace({column}, ',', '.'))"
-    regrouped = f"if(regexp_full_match({column}, '{grouped}'), {ungrouped}, NULL)"
+    grouping = f"[{',' if mark == '.' else '.'}{_SPACES}{_APOSTROPHES}]"
+    lakhs = rf"({grouping}\d\d)*"  # India's 12,34,567
+    grouped = rf"[+-]?[1-9]\d{{0,2}}{lakhs}({grouping}\d{{3}})+([{mark}]\d+)?"
+    ungrouped = f"replace(regexp_replace({text}, '{grouping}', '', 'g'), ',', '.')"
+    plain = text if mark == "." else f"if(contains({text}, '.'), NULL, replace({text}, ',', '.'))"
+    regrouped = f"if(regexp_full_match({text}, '{grouped}'), {ungrouped}, NULL)"
     return f"coalesce(try_cast({plain} AS DOUBLE), try_cast({regrouped} AS DOUBLE))"

@@ -12,6 +12,8 @@ from duckts.cli.input.numbers import number_expression
 from duckts.cli.messages import CommandError, say
 from duckts.engine.sql_text import identifier
 
+_TOTAL = r"(?i)\b(sub)?totals?\b"
+
 
 @dataclass(frozen=True)
 class SeriesTable:
@@ -36,20 +38,38 @@ def load_series(con: DuckDBPyConnection, arguments: argparse.Namespace) -> Serie
     """Read what `add_series_arguments` names into the temporary table `series`."""
     cells = read_cells(con, arguments)
     time, value, *keys = map(identifier, cells.columns)
-    con.execute(f"DELETE FROM cells WHERE {time} IS NULL AND {value} IS NULL")
+    label = f"coalesce({time}::VARCHAR, concat_ws(' ', {', '.join([value, *keys])}))"
+    con.execute(
+        f"DELETE FROM cells WHERE ({time} IS NULL AND {value} IS NULL) OR regexp_matches({label}, '{_TOTAL}')"
+    )
     if not con.sql("FROM cells LIMIT 1").fetchall():
         raise CommandError(f"{arguments.file} has no rows of data")
     for row in con.sql(f"FROM cells WHERE {time} IS NULL LIMIT 1").fetchall():
         shown = ", ".join(str(cell) for cell in row if cell is not None)
         raise CommandError(f"the row ({shown}) has no {time}; fill it in, or remove the row if it is a total")
     for key in keys:
+        _refuse_outline(con, key, keys)
         _mention_lookalikes(con, key)
     time_type, value_type, *_ = map(str, con.table("cells").types)
     times = time_expression(con, time, arguments.date_format) if time_type == "VARCHAR" else time
-    values = number_expression(con, value, cells.decimal_marks) if value_type == "VARCHAR" else value
+    values = value
+    if value_type == "VARCHAR":
+        values = number_expression(con, value, arguments.decimal, cells.point_is_usual)
     columns = ", ".join([*keys, f"{times} AS {time}", f"{values} AS {value}"])
     con.execute(f"CREATE TEMP TABLE series AS SELECT {columns} FROM cells; DROP TABLE cells")
     return SeriesTable(con, "series", cells.columns[0], cells.columns[1], cells.columns[2:])
+
+
+def _refuse_outline(con: DuckDBPyConnection, key: str, keys: list[str]) -> None:
+    """A pivot table names each series on its first row only, which would make one series of all the rest."""
+    outline = f"""
+        SELECT bool_or({key} IS NULL AND #1 > 1) AND max(#1) FILTER ({key} IS NOT NULL) = 1
+        FROM (SELECT count(*), {", ".join(keys)} FROM cells GROUP BY ALL)"""
+    if con.sql(outline).fetchall()[0][0]:
+        raise CommandError(
+            f"the column {key} is filled in on one row of each series and empty on the rest; "
+            "repeat it on every row (in a pivot table: Repeat All Item Labels)"
+        )
 
 
 def _mention_lookalikes(con: DuckDBPyConnection, key: str) -> None:

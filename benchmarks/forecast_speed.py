@@ -3,6 +3,7 @@
 python -m benchmarks.forecast_speed                          # everything
 python -m benchmarks.forecast_speed m3_monthly --model auto  # one row
 python -m benchmarks.forecast_speed m3_monthly --backtest
+python -m benchmarks.forecast_speed m3_monthly --threads
 """
 
 from __future__ import annotations
@@ -25,9 +26,12 @@ SAMPLES = {"m3_monthly": 60, "tourism_monthly": 20, "ridership": 4, "departures"
 FOLDS = 5
 
 
+def query(function: str, data: Dataset, options: str) -> str:
+    return f"FROM {function}('series', 'time', 'value', key := 'id', horizon := {data.horizon}, {options})"
+
+
 def query_ms(con: duckdb.DuckDBPyConnection, function: str, data: Dataset, options: str) -> float:
-    sql = f"FROM {function}('series', 'time', 'value', key := 'id', horizon := {data.horizon}, {options})"
-    return 1000 * measure_query(con, sql, repeats=2).cpu / len(data)
+    return 1000 * measure_query(con, query(function, data, options), repeats=2).cpu / len(data)
 
 
 @functools.cache
@@ -63,16 +67,32 @@ def backtest_rows(names: list[str], models: list[str]) -> Iterator[list[object]]
             yield [name, f"`{model}`", backtest, forecasts, backtest / forecasts]
 
 
+def thread_rows(names: list[str], models: list[str]) -> Iterator[list[object]]:
+    connections = [duckts.connect(config={"threads": threads}) for threads in (1, 2)]
+    for name in names:
+        data = DATASETS[name]()
+        for con in connections:
+            data.load(con)
+        for model in models:
+            sql = query("ts_forecast", data, f"model := '{model}'")
+            one, two = (measure_query(con, sql).wall for con in connections)
+            yield [name, f"`{model}`", one, two, one / two]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", nargs="*", default=list(SAMPLES), help=f"any of {', '.join(DATASETS)}")
     parser.add_argument("--model", nargs="+", default=list(PEERS_OF))
     parser.add_argument("--sample", type=int, help="series given to the peer; 0 leaves it out")
     parser.add_argument("--backtest", action="store_true", help=f"{FOLDS} folds against {FOLDS} forecasts")
+    parser.add_argument("--threads", action="store_true", help="two threads against one, by the clock")
     arguments = parser.parse_args()
     if arguments.backtest:
         header = ["data", "model", f"{FOLDS} folds, ms", f"{FOLDS} forecasts, ms", "ratio"]
         print_table(header, backtest_rows(arguments.data, arguments.model))
+    elif arguments.threads:
+        header = ["data", "model", "one thread, s", "two threads, s", "times faster"]
+        print_table(header, thread_rows(arguments.data, arguments.model))
     else:
         header = ["data", "series", "model", "duckts, ms", "statsforecast, ms", "times faster"]
         print_table(header, forecast_rows(arguments.data, arguments.model, arguments.sample))

@@ -52,6 +52,10 @@ class Regress(Wrapper):
         slopes = _slopes(regression, history.y.reduce(np.fmax, np.abs(seen)))
         effect = ((x - history.y.spread(centres)) * history.y.spread(slopes)).sum(axis=1)
         adjusted = history.with_values(history.y.flat - effect).with_regressors([])
+        remarks.fail(
+            history.y.count(np.isfinite(adjusted.y.flat)) < history.y.observed(),
+            "the regressors' effects are not finite; rescale the values or the regressors",
+        )
         inner = self.fit_inner(adjusted, estimates, remarks)
         return _RegressFit(history, inner, regression, _Effects(centres, slopes, effect))
 

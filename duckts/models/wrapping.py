@@ -64,6 +64,7 @@ class Wrapper(Model):
 
     def fit_inner(self, history: History, estimates: Stored, remarks: Remarks) -> Fit:
         """The inner model on the series that `remarks` has not failed."""
+        remarks.fail(history.y.count(np.isinf(history.y.flat)) > 0, "the values are too large; rescale them")
 
         def fit(series: Ints, sound: History) -> Fit:
             if estimates is None:

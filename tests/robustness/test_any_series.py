@@ -83,7 +83,11 @@ def awkward_series(seed, count):
         if random.random() < 0.25:
             y[random.integers(length)] *= random.choice([0, -1e6, 1e12])
         with np.errstate(over="ignore"):
-            series[str(number)] = np.where(gaps(t, random), np.nan, y * scale)
+            y = y * scale
+        if random.random() < 0.15:  # the scale changes on the way
+            later = y[random.integers(length) :]
+            later[:] = random.integers(1, 9, len(later)) * random.choice([*SCALES, 1.7e307])
+        series[str(number)] = np.where(gaps(t, random), np.nan, y)
     return series
 
 
@@ -109,3 +113,16 @@ def test_every_function(con, function, options):
 def test_every_model(con, model):
     for function in ("ts_forecast", "ts_fit", "ts_residuals"):
         assert_finite_or_explained(con, function, f"model := '{model}'", seed=1)
+
+
+@pytest.mark.parametrize(
+    ("call", "earlier", "later"),
+    [
+        ("ts_anomalies({}, baseline := 12)", 0, 1e300),
+        ("ts_fit({}, regressors := 'value')", 1, 3e307),
+    ],
+)
+def test_an_overflow_midway_neither_hangs_nor_strays(con, call, earlier, later):
+    load_series(con, np.r_[np.full(14, earlier), later * (1 + np.arange(22) % 5)], period=12)
+    result = rows(con, "FROM " + call.format("'series', 'time', 'value'"))
+    assert "rescale" in result[0]["error"]

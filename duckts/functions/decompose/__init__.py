@@ -99,7 +99,7 @@ def ts_decompose(batch: Batch, method: str, type: str, **options: Any) -> Column
     seasonal = found.seasonals[:, 0] if count == 1 else join.reduce(found.seasonals, axis=1)
     adjusted = remove(values.flat, seasonal)
     remainder = remove(adjusted, found.trend)
-    refuse_overflow(batch, values, adjusted, remainder)
+    refuse_overflow(batch, values, found.trend, adjusted, remainder)
     batch.remarks.fail(values.count(~np.isfinite(seasonal)) > 0, TOO_LARGE)
     return {
         "trend": found.trend,

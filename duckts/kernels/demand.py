@@ -11,10 +11,11 @@ SMOOTHING_WEIGHTS = (0.02, 0.05, 0.1, 0.2, 0.4)
 # Sparse errors are far from normal, so their Gaussian likelihood is trusted only by half.
 _TEMPERING = 0.5
 # A season is believed by half when its indices vary this many times as much as noise would make them.
-_SEASON_DOUBT = 2.0
+_SEASON_DOUBT = 3.0
 # Under a season, errors are taken up to this many steps ahead, lest short bursts favour a fast weight.
 _LEAD = 3
-_EARLIER_ZEROS = 3  # so many before the first sale do count, in case it was a rare event and not a launch
+# Zeros before the first sale count up to this many mean intervals between sales, in case it was no launch.
+_EARLIER_INTERVALS = 3
 
 
 @inlined
@@ -23,6 +24,16 @@ def first_sale(y: Floats) -> int:
         if y[t] > 0:
             return t
     return y.size - 1
+
+
+@lean_kernel
+def net_of_returns(y: Floats, net: Floats) -> None:
+    """A negative value is taken off the latest sales before it."""
+    owed = 0.0
+    for t in range(y.size - 1, -1, -1):
+        net[t] = y[t] - owed
+        if not math.isnan(y[t]):
+            net[t], owed = max(net[t], 0.0), max(-net[t], 0.0)
 
 
 @lean_kernel
@@ -47,7 +58,7 @@ def estimate_indices(y: Floats, phase: int, indices: Floats) -> None:
     belief = 0.0
     if count >= 2 * period and between > 0:
         noise = within / (count - period) * period / count
-        belief = between / (between + _SEASON_DOUBT * noise * (period - 1))
+        belief = 1 / (1 + (_SEASON_DOUBT * noise * (period - 1) / between) ** 2)
     for season in range(period):
         indices[season] = 1 + belief * (indices[season] / overall - 1) if period > 1 and belief else 1.0
 
@@ -60,7 +71,10 @@ def _smooth(
     start = first_sale(y)
     season = (phase + start) % indices.size
     sold = level = held = squares = 0.0
-    exposure = float(min(start, _EARLIER_ZEROS))
+    sales = 0
+    for t in range(start, y.size):
+        sales += y[t] > 0
+    exposure = min(float(start), _EARLIER_INTERVALS * (y.size - start) / max(sales, 1))
     for t in range(start, y.size):
         fitted[t] += share * level * indices[season]
         if indices.size == 1 or (y.size - t) % _LEAD == 0 or t - start <= _LEAD:

@@ -13,15 +13,18 @@ import numpy as np
 
 from duckts.kernels.limits import MAX_MODELS
 from duckts.kernels.magnitude import magnitude
-from duckts.kernels.runtime import Bools, CallError, Floats, Ints, Remarks, Texts, map_series
+from duckts.kernels.runtime import Bools, CallError, Floats, Remarks, Texts, map_series
 from duckts.models.average import Average, AverageFit, history_for, read_members
 from duckts.models.contract import Coefficient, Estimates, Fit, History, Model, Report
 from duckts.models.distributions import Distribution
 from duckts.models.notation import Call
+from duckts.models.phases import count_by_phase
 from duckts.models.wrapping import notation_of
 
 _MISFIT = 4.0  # a model is left out when its recent errors are this many times the best one's
 _EXACT = 1e-9  # errors below this share of the values are all equally good
+_RESIDUE = 1e-6  # of the least value other than 0; a result below this is 0 but for rounding
+_CLOSED_CYCLES = 4  # a time in the season with this many values, all 0, is closed
 _TRIMMED_FROM = 5  # from this many models on, the highest and the lowest are dropped
 _RUNAWAY = 10.0  # and the farthest from the rest counts as at most this many times as far as the next
 _EDGE = 0.975  # the quantile at which the models' intervals are read
@@ -92,8 +95,7 @@ class BlendFit(AverageFit):
         return "blend(" + listed + ")"
 
     def combine(self, forecasts: Sequence[Distribution]) -> Distribution:
-        share = _SHARE_OF_SLOW if self.history.period <= 4 else _SHARE_OF_FAST
-        return _Blended(forecasts, self.kept[:, :, None], self.history.y.observed()[:, None], share)
+        return _Blended(forecasts, self.kept[:, :, None], self.history)
 
     def fitted(self) -> Floats:
         kept = self.history.y.spread(self.kept.T).T
@@ -136,8 +138,7 @@ class _Blended(Distribution):
 
     members: Sequence[Distribution]
     kept: Bools
-    observed: Ints
-    share: float
+    history: History
 
     def _stack(self, arrays: Iterable[Floats]) -> Floats:
         return np.where(self.kept, list(arrays), np.nan)
@@ -148,7 +149,26 @@ class _Blended(Distribution):
 
     @functools.cached_property
     def _median(self) -> Floats:
-        return _trimmed_mean(self._medians)
+        return self._centre(self._medians)
+
+    def _centre(self, stacked: Floats) -> Floats:
+        return np.where(_closed(self.history, stacked.shape[2]), 0.0, _trimmed_mean(stacked))
+
+    @functools.cached_property
+    def _least(self) -> Floats:
+        y = self.history.y
+        return y.reduce(np.fmin, np.where(y.flat == 0, np.nan, np.abs(y.flat)))[:, None]
+
+    def _rounded(self, values: Floats) -> Floats:
+        return np.where(np.abs(values) < _RESIDUE * self._least, 0.0, values)
+
+    @functools.cached_property
+    def _eased_median(self) -> Floats:
+        """In a series never below 0, a fall past the lowest value so far may level off as it nears 0."""
+        y, median = self.history.y, self._median
+        lowest = y.reduce(np.fmin, y.flat)[:, None]
+        eases = (median < lowest) & (lowest >= 0) & (not self.history.zero_is_arbitrary)
+        return np.where(eases, lowest / (2 - median / lowest), median)
 
     @functools.cached_property
     def _scales(self) -> tuple[Floats, Floats]:
@@ -161,7 +181,8 @@ class _Blended(Distribution):
         doubt = NormalDist().inv_cdf(_EDGE) * disagreement
         # The members' intervals take their estimates to be exact.
         steps = np.arange(1, doubt.shape[1] + 1)
-        widening = self.share * np.sqrt(1 + (8 + steps) / np.maximum(self.observed - 2, 0.25))
+        share = _SHARE_OF_SLOW if self.history.period <= 4 else _SHARE_OF_FAST
+        widening = share * np.sqrt(1 + (8 + steps) / np.maximum(self.history.y.observed()[:, None] - 2, 0.25))
         below, above = ((widening * self._reach(edge) + doubt) / _t4(_EDGE) for edge in (1 - _EDGE, _EDGE))
         return below, above
 
@@ -173,15 +194,27 @@ class _Blended(Distribution):
         return np.where(np.isnan(typical), np.fmax.reduce(reaches), typical)
 
     def mean(self) -> Floats:
-        return _trimmed_mean(self._stack(member.mean() for member in self.members))
+        return self._rounded(self._centre(self._stack(member.mean() for member in self.members)))
 
     def std_dev(self) -> Floats:
-        return np.hypot(*self._scales)
+        return self._rounded(np.hypot(*self._scales))
 
     def quantile(self, probability: float) -> Floats:
         if probability == 0.5:
-            return self._median
-        return self._median + _t4(probability) * self._scales[probability > 0.5]
+            return self._rounded(self._median)
+        start = self._eased_median if probability > 0.5 else self._median
+        return self._rounded(start + _t4(probability) * self._scales[probability > 0.5])
+
+
+def _closed(history: History, horizon: int) -> Bools:
+    """The steps ahead at whose time in the season the series has always been 0, as a shop is on Sundays."""
+    y, period = history.y, history.period
+    if not 1 < period <= y.lengths.max() / (_CLOSED_CYCLES - 1) or not (y.flat == 0).any():
+        return np.zeros((len(y), horizon), bool)
+    closed = (count_by_phase(y, y.flat == 0, period) >= _CLOSED_CYCLES) & (
+        count_by_phase(y, np.abs(y.flat) > 0, period) == 0
+    )
+    return np.take_along_axis(closed, (y.lengths[:, None] + np.arange(horizon)) % period, 1)
 
 
 def _t4(probability: float) -> float:

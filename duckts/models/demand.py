@@ -11,7 +11,7 @@ import numpy as np
 from duckts.kernels import demand
 from duckts.kernels.limits import MAX_PERIOD
 from duckts.kernels.magnitude import magnitude
-from duckts.kernels.runtime import Each, Floats, Ragged, Remarks, Texts, for_each_series, map_series
+from duckts.kernels.runtime import Bools, Each, Floats, Ragged, Remarks, Texts, for_each_series, map_series
 from duckts.models.contract import Coefficient, Estimates, Fit, Future, History, Model, Report
 from duckts.models.distributions import Distribution
 from duckts.models.estimates import store, stored
@@ -20,11 +20,16 @@ from duckts.models.routing import fit_sound
 from duckts.models.wrapping import Stored, stored_for
 
 _WEIGHTS = len(demand.SMOOTHING_WEIGHTS)
+_FADED = 1e-6  # of the largest sale; a level below this is 0
 
 
 def build(call: Call) -> Model:
     call.allow(parts=("period",))
     return Demand(None if call.period is None else whole(call.period, "demand's period", 1, MAX_PERIOD))
+
+
+def sells_more_than_is_returned(y: Ragged) -> Bools:
+    return y.reduce(np.add, np.nan_to_num(y.flat)) > 0
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,12 @@ class Demand(Model):
 
     def _fit(self, history: History, estimates: Stored) -> Fit:
         y, remarks, period = history.y, Remarks(len(history)), self.period or history.period
-        remarks.fail(y.count(y.flat < 0) > 0, "demand needs values of 0 or more; use another model")
+        has_returns = y.count(y.flat < 0) > 0
+        remarks.fail(
+            has_returns & ~sells_more_than_is_returned(y),
+            "demand needs sales that outweigh the negative values; use another model",
+        )
+        remarks.note(has_returns, "negative values were taken as returns of the sales before them")
         if period > 1 and estimates is None:
             remarks.fail(
                 y.lengths < 2 * period,
@@ -62,7 +72,8 @@ class DemandFit(Fit):
 
     def __init__(self, history: History, period: int, estimates: Stored) -> None:
         self.history, self.period, self.remarks = history, period, Remarks(len(history))
-        y, phase = history.y, Each(history.calendar_index % period)
+        y, phase = history.y.blank(), Each(history.calendar_index % period)
+        for_each_series(demand.net_of_returns, history.y, y)
         self.unit = map_series(magnitude, y)
         volume, sale = y.like(y.flat / y.spread(self.unit)), y.like(np.sign(y.flat))
         self._fitted, chance = y.like(np.zeros_like(y.flat)), y.blank()
@@ -106,6 +117,7 @@ class DemandFit(Fit):
         ends = self.history.calendar_index + self.history.y.lengths
         seasons = (ends[:, None] + np.arange(future.horizon)) % self.period
         volume = self.volume[:, None] * np.take_along_axis(self.volume_season, seasons, 1)
+        volume[volume < _FADED] = 0
         chance = self.chance[:, None] * np.take_along_axis(self.sale_season, seasons, 1)
         # The volume is a share of the largest sale, which the expected size should not exceed.
         chance = np.clip(np.maximum(chance, volume), 1e-12, 1)

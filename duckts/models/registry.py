@@ -18,6 +18,7 @@ FAMILIES = {
     "ets": ("ets", "ses", "holt"),
     "holt_winters": ("holt_winters",),
     "theta": ("theta",),
+    "local_trend": ("local_trend",),
     "intermittent": ("croston", "sba", "tsb"),
     "tslm": ("tslm",),
     "stl": ("stl",),
@@ -27,6 +28,7 @@ FAMILIES = {
     "blend": ("blend",),
     "despike": ("despike",),
     "regress": ("regress",),
+    "skip_outages": ("skip_outages",),
     "since_launch": ("since_launch",),
     "nonnegative": ("nonnegative",),
 }

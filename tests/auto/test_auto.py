@@ -30,17 +30,21 @@ KINDS = {
     "constant": (np.full(30, 7.0), 12, "alpha = 0.3"),
     "few": ([5, 9, 4, 6], 12, "blend(naive, mean)"),
     "few, rising": ([5, 7, 10, 12, 13], 1, "blend(drift)"),
-    "level": (50 + noise(40), 1, ", naive)"),
-    "trending": (50 + (1 + noise(30)).cumsum(), 1, "log(drift)"),
-    "under two seasons": (seasonal_series(72)[:20], 12, "snaive"),
-    "quarterly": (seasonal_series(40, period=4), 4, "stl(ets"),
+    "level": (50 + noise(40), 1, ", mean, "),
+    "trending": (50 + (1 + noise(30)).cumsum(), 1, "log(local_trend)"),
+    "exponential": (50 * 1.2 ** np.arange(20) * (1 + 0.02 * noise(20)), 1, "blend(log(drift)"),
+    "one season": (100 + noise(20), 12, "boxcox(theta"),
+    "one clear season": (seasonal_series(72)[:20], 12, "snaive"),
+    "quarterly": (seasonal_series(40, period=4), 4, "stl(local_trend)"),
     "monthly": (seasonal_series(), 12, "log(deseason(theta"),
-    "signed": (seasonal_series() - 115, 12, "deseason(drift)"),
+    "signed": (seasonal_series() - 115, 12, "deseason(local_trend)"),
     "spiky": (with_spike(seasonal_series()), 12, "despike("),
     "daily": (weekly(800), 7, "deseason(arima(2,0,1)"),
     "weekly": (seasonal_series(160, period=52), 52, "deseason(arima(2,0,1)"),
     "hourly": (seasonal_series(400, period=24), 24, "robust = true"),
     "launched": (np.r_[np.zeros(20), seasonal_series(40)], 12, "since_launch(blend("),
+    "out of stock": (np.r_[seasonal_series(40), 0, 0], 12, "skip_outages(blend("),
+    "returns": (np.r_[np.random.default_rng(0).poisson(0.3, 200), -1, 0], 7, "demand[7]"),
     "sparse": (np.random.default_rng(0).poisson(0.3, 200), 7, "demand[7]"),
 }
 
@@ -124,6 +128,74 @@ def test_a_falling_series_stops_at_zero_only_if_it_has_never_been_below(con):
     assert result["forecast"][~never][-1] < -15
 
 
+@pytest.mark.parametrize("period", [1, 12])
+def test_a_steady_fall_may_level_off_above_zero(con, period):
+    line = np.linspace(150, 5, 30)
+    load_series(con, {"exact": line, "few": line[-5:], "noisy": line + 0.2 * noise(30)}, period)
+    result = forecast(con, "auto", "key := 'key', horizon := 20")
+    assert result["forecast"].max() < 2 and result["lower"].max() == 0
+    assert result["upper"].min() > 0.1
+
+
+def test_a_straight_line_goes_on_exactly(con):
+    load_series(con, {"down": 100 - 2 * np.arange(12), "up": 3 + 2 * np.arange(12)})
+    result = forecast(con, "auto", "key := 'key', horizon := 2")
+    assert result["forecast"] == pytest.approx([76, 74, 27, 29])
+
+
+@pytest.mark.parametrize(
+    ("period", "n", "growth"), [(1, 15, 1.2), (1, 15, 0.8), (4, 24, 1.1), (12, 48, 1.05)]
+)
+def test_clean_exponential_growth_goes_on(con, period, n, growth):
+    y = 100 * growth ** np.arange(n + 10)
+    load_series(con, y[:n] * (1 + 0.015 * noise(n)), period)
+    assert forecast(con, "auto", "horizon := 10")["forecast"] == pytest.approx(y[n:], rel=0.06)
+
+
+@pytest.mark.parametrize(("period", "zeros"), [(12, 1), (12, 2), (12, 3), (7, 2), (7, 7)])
+def test_a_stock_out_at_the_end_is_not_demand(con, period, zeros):
+    y = seasonal_series(120, period=period)
+    load_series(con, {"out": np.r_[y[: 100 - zeros], np.zeros(zeros)], "stocked": y[:100]}, period)
+    result = forecast(con, "auto", "key := 'key', horizon := 6")
+    assert result["forecast"] == pytest.approx(np.tile(y[100:106], 2), rel=0.1)
+    assert result["lower"][:6].max() == 0 and result["lower"][6:].min() > 50
+    assert "comes back from 0" in result["note"][0]
+
+
+def test_a_return_leaves_sparse_sales_sparse(con):
+    sales = np.random.default_rng(0).poisson(0.3, 200)
+    sales[[0, 150, 151]] = 1, 0, 0
+    cancelled = sales.copy()
+    cancelled[[150, 151]] = 500, -500
+    load_series(con, {"cancelled": cancelled, "plain": sales}, 7)
+    result = forecast(con, "auto", "key := 'key', horizon := 7")
+    for name in FIGURES:
+        assert result[name][:7] == pytest.approx(result[name][7:])
+    assert "returns" in result["note"][0]
+
+
+def test_zero_is_exactly_zero(con):
+    cycle = np.array([0, 0, 5, 9, 3, 0, 0, 0, 2, 7, 8, 9])
+    load_series(con, {"exact": np.tile(cycle, 3), "gone": np.r_[cycle, np.zeros(300)]}, 12)
+    result = forecast(con, "auto", "key := 'key'")
+    for name in FIGURES:
+        np.testing.assert_allclose(result[name], np.r_[cycle, 0 * cycle], rtol=1e-6)
+
+
+@pytest.mark.parametrize(("period", "n"), [(7, 11), (12, 20), (52, 70)])
+def test_a_season_is_followed_from_its_second_cycle(con, period, n):
+    y = np.tile(100 + 20 * noise(period, 1) + 150 * (np.arange(period) == period - 1), 3)
+    load_series(con, y[:n] + 2 * noise(n), period)
+    result = forecast(con, "auto", f"horizon := {period}")
+    assert result["forecast"] == pytest.approx(y[n : n + period], abs=10)
+    assert "rests on a single cycle" in result["note"][0]
+
+
+def test_a_burst_at_launch_is_no_season(con):
+    load_series(con, np.r_[np.zeros(40), 2000, 50 + 5 * noise(45)], 52)
+    assert forecast(con, "auto")["forecast"].max() < 150
+
+
 def test_a_spike_is_ignored_and_a_shift_is_followed(con):
     y = seasonal_series(84)
     shifted = y + 80 * (np.arange(84) >= 66)
@@ -169,7 +241,7 @@ def test_days_follow_their_yearly_cycle(con):
 def test_a_runaway_member_spoils_no_long_forecast(con):
     load_series(con, 5 + (1 + 0.5 * noise(30)).cumsum(), 7)
     result = forecast(con, "auto", "period := 1, horizon := 20000")
-    assert "log(drift)" in result["selected"][0]
+    assert "log(local_trend)" in result["selected"][0]
     assert result["upper"][-1] < 1e3 * result["forecast"][-1] < np.inf
 
 
@@ -187,6 +259,7 @@ def test_a_shop_closed_on_sundays_is_not_sparse(con):
     result = forecast(con, "auto", "horizon := 14")
     assert "blend(" in result["selected"][0]
     assert result["forecast"] == pytest.approx(y[140:], abs=7)
+    assert (result["forecast"] == 0).tolist() == (y[140:] == 0).tolist()
 
 
 def test_a_regressor_has_its_whole_effect(con):
@@ -248,7 +321,7 @@ def test_any_series_gets_a_finite_forecast(con, middles, period, scale):
 def test_a_break_at_the_very_end_is_pointed_out(con):
     y = seasonal_series(48)
     series = {
-        "a stock-out": np.r_[y[:46], 0, 0],
+        "a stock-out": np.r_[y[:43], np.zeros(5)],
         "b leap": np.r_[y[:47], 1000],
         "c plain": y,
         "d closed each year": y * (np.arange(48) % 12 != 11),

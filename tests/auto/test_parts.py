@@ -1,4 +1,4 @@
-"""The models that `auto` is made of: blend, deseason, despike, regress and demand."""
+"""The models that `auto` is made of."""
 
 import duckdb
 import numpy as np
@@ -117,6 +117,57 @@ def test_despike_keeps_a_seasonal_peak_and_frequent_spikes(con):
         assert fit(con, "despike(naive)")["note"] is None
 
 
+def test_skip_outages_takes_only_zeros_that_nothing_explains(con):
+    t, steady = np.arange(60), 100 + RNG(12).normal(size=60)
+    series = {
+        "a outages": steady * ~np.isin(t, [20, 21, 22, 23, 40]),
+        "b closed each year": steady * (t % 12 != 11),
+        "c fading": np.linspace(590, 0, 60),
+        "d small counts": RNG(13).poisson(2, 60),
+        "e long gone": steady * (t < 55),
+        "f too early to tell": steady * (t != 5),
+    }
+    load_series(con, series, 12)
+    result = forecast(con, "skip_outages(mean)", "key := 'key', horizon := 1")
+    outages, *others = series.values()
+    assert result["forecast"] == pytest.approx([outages[outages > 0].mean(), *np.mean(others, axis=1)])
+    assert result["note"].tolist() == ["5 zeros were skipped as a stock-out or an outage"] + [None] * 5
+
+
+def test_skip_outages_keeps_regressors_in_step(con):
+    x = np.tile([0, 1, 2, 3, 4.0], 7)[:33]
+    y = 50 + 10 * x
+    load_series(con, np.r_[y[:28], 0, 0, [np.nan] * 3], x=x, closed=np.isin(np.arange(33), [28, 29, 31]))
+    model = "skip_outages(tslm(1))"
+    assert forecast(con, model, "regressors := 'x', horizon := 3")["forecast"] == pytest.approx(y[30:])
+    assert residuals(con, model, "regressors := 'x'")["fitted"][:30] == pytest.approx(y[:30])
+    assert forecast(con, model, "regressors := 'closed', horizon := 3")["forecast"][1] == pytest.approx(0)
+
+
+def test_local_trend_is_the_conditional_normal_of_its_model(con):
+    y, n, h = 50 + (1 + 0.5 * np.sin(np.arange(30) / 3) + RNG(14).uniform(-0.5, 0.5, 30)).cumsum(), 29, 5
+    load_series(con, y)
+    noise, step, slope, drift = (c["estimate"] for c in fit(con, "local_trend")["coefficients"])
+    times = np.arange(n + h + 1)
+    lags, difference = np.abs(times[:, None] - times), np.diff(np.eye(n + h + 1), axis=0)
+    changes = difference @ (noise * 0.5**lags) @ difference.T + slope * 0.85 ** lags[1:, 1:]
+    changes += step * np.eye(n + h) + drift
+    gain = np.linalg.solve(changes[:n, :n], changes[:n, n:]).T
+    sums = np.tri(h)
+    variances = np.diag(sums @ (changes[n:, n:] - gain @ changes[:n, n:]) @ sums.T)
+    scale = np.diff(y) @ np.linalg.solve(changes[:n, :n], np.diff(y)) / n
+
+    result = forecast(con, "local_trend", f"horizon := {h}")
+    assert result["forecast"] == pytest.approx(y[-1] + sums @ gain @ np.diff(y))
+    assert result["std_dev"] ** 2 == pytest.approx(scale * variances)
+
+
+def test_local_trend_takes_a_jump_for_a_new_level(con):
+    y = np.arange(36) + 100 * (np.arange(36) >= 26) + 0.3 * RNG(15).normal(size=36)
+    load_series(con, y[:30])
+    assert forecast(con, "local_trend", "horizon := 6")["forecast"] == pytest.approx(y[30:], abs=1.5)
+
+
 def test_regress_is_least_squares_in_the_plainest_case(con):
     x = RNG(7).normal(size=(43, 2))
     y = 5 + x[:40] @ [2, -3] + RNG(8).normal(size=40)
@@ -151,6 +202,6 @@ def test_demand_starts_at_the_first_sale_and_fades_after_the_last(con):
     assert stopped < 0.05
 
 
-def test_demand_refuses_negative_values(con):
+def test_demand_refuses_more_returns_than_sales(con):
     load_series(con, [1, 0, -1, 0])
-    assert "demand needs values of 0 or more" in fit(con, "demand")["error"]
+    assert "demand needs sales that outweigh" in fit(con, "demand")["error"]

@@ -22,6 +22,7 @@ from duckts.models.registry import read_model
 from duckts.models.regress import Regress
 from duckts.models.routing import Routed
 from duckts.models.since_launch import SinceLaunch
+from duckts.models.skip_outages import SkipOutages, without_outages
 from duckts.models.unseen import note_unseen_seasons
 
 
@@ -44,10 +45,13 @@ class Auto(_Chooser):
 
     def fit(self, history: History) -> Fit:
         floored = signs(history) != Sign.ANY
-        late, routes = floored & is_launched_late(history), []
-        for series in groups_of(floored, late):
+        cleaned, routes = without_outages(history), []
+        interrupted = floored & (cleaned.y.observed() < history.y.observed())
+        late = floored & is_launched_late(cleaned)
+        for series in groups_of(floored, interrupted, late):
             model: Model = Regress(_ByKind()) if history.regressor_names else _ByKind()
             model = SinceLaunch(model) if late[series[0]] else model
+            model = SkipOutages(model) if interrupted[series[0]] else model
             model = Nonnegative(model) if floored[series[0]] else model
             routes.append((series, model.fit(history.take(series))))
         return _joined(history, routes)
@@ -57,14 +61,16 @@ class _ByKind(_Chooser):
     def fit(self, history: History) -> Fit:
         sign = signs(history)
         kinds, spiky = np.full(len(history), Kind.SPARSE), np.zeros(len(history), bool)
-        if len(dense := np.flatnonzero((sign == Sign.ANY) | ~is_sparse(history))):
+        if len(dense := np.flatnonzero(~is_sparse(history))):
             cleaned, spikes = without_spikes(history.take(dense))
             kinds[dense], spiky[dense] = classify(cleaned), spikes > 0
-        cycles = np.minimum(history.y.lengths // history.period, 2)
+        # A peak that has had no chance to recur may be the season.
+        spiky &= ~np.isin(kinds, (Kind.ONE_SEASON, Kind.ONE_CLEAR_SEASON))
+        has_season = (history.y.lengths >= 2 * history.period) & (history.period > 1)
         routes = []
-        for series in groups_of(kinds, sign, spiky, cycles):
+        for series in groups_of(kinds, sign, spiky, has_season):
             first = series[0]
-            model = _model(Kind(kinds[first]), Sign(sign[first]), history.periods, int(cycles[first]))
+            model = _model(Kind(kinds[first]), Sign(sign[first]), history.periods, bool(has_season[first]))
             routes.append((series, (Despike(model) if spiky[first] else model).fit(history.take(series))))
         fit = _joined(history, routes)
         explain(history, kinds, fit.remarks)
@@ -74,8 +80,8 @@ class _ByKind(_Chooser):
 
 
 @functools.lru_cache(maxsize=256)
-def _model(kind: Kind, sign: Sign, periods: tuple[float, ...], cycles: int) -> Model:
-    model = read_model(recipe(kind, sign, periods, cycles))
+def _model(kind: Kind, sign: Sign, periods: tuple[float, ...], has_season: bool) -> Model:
+    model = read_model(recipe(kind, sign, periods, has_season))
     return replace(model, quiet=True) if isinstance(model, Blend) else model
 
 

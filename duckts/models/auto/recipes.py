@@ -11,37 +11,56 @@ _WEEKS = (5, 7, 52)  # the periods of business days, days and weeks
 # Each member is a scale and a model.
 _Members = tuple[tuple[str, str], ...]
 
-_LEVEL: _Members = (("raw", "ets"), ("raw", "arima"), ("root", "theta"))
-_TRENDING: _Members = (
+_LEVEL: _Members = (
     ("raw", "ets"),
     ("raw", "arima"),
-    ("raw", "arima(1,1,0) with drift"),
-    ("raw", "drift"),
+    ("raw", "mean"),
+    ("root", "theta"),
+    ("root", "local_trend"),
+)
+_TRENDING: _Members = (
+    ("raw", "local_trend"),
+    ("raw", "arima(0,2,2)"),
+    ("raw", "naive"),
+    ("root", "local_trend"),
     ("root", "drift"),
-    ("root", "ets(A,Ad,N)"),
-    ("root", "theta(dynamic)"),
-    ("root", "arima(0,1,1) with drift"),
-    ("log", "drift"),  # the only one to grow exponentially, so that trimming always stops a runaway
+    ("root", "arima(1,1,0) with drift"),
+    ("log", "local_trend"),  # the only one to grow exponentially, so that trimming always stops a runaway
+)
+_ONE_CLEAR_SEASON: _Members = (
+    ("raw", "arima"),
+    ("raw", "snaive"),
+    ("root", "arima(0,1,1)(0,1,0)"),
+    ("root", "arima(1,0,0)(0,1,0)"),
+    ("root", "arima(0,0,0)(0,1,0) with drift"),
+)
+_ONE_SEASON: _Members = (
+    ("raw", "ets"),
+    ("raw", "arima"),
+    ("raw", "snaive"),
+    ("root", "theta"),
+    ("root", "arima(1,0,0)(0,1,0)"),
+    ("root", "arima(0,1,1)(0,1,0)"),
 )
 _QUARTERLY: _Members = (
-    ("raw", "ets"),
-    ("raw", "arima"),
-    ("raw", "theta(optimised)"),
-    ("raw", "stl(ets)"),
-    ("root", _SEASONAL_WALK),
-    ("log", "arima"),
-    ("log", "deseason(theta)"),
-)
-_MONTHLY: _Members = (
-    ("raw", "ets"),
-    ("raw", "ets(Z,Ad,Z)"),
     ("raw", "arima"),
     ("raw", "theta(optimised)"),
     ("raw", "snaive"),
-    ("raw", "deseason(theta(dynamic))"),
+    ("root", "ets"),
     ("root", _SEASONAL_WALK),
-    ("root", "deseason(drift)"),
-    ("log", "deseason(theta)"),
+    ("root", "deseason(local_trend)"),
+    ("root", "stl(local_trend)"),
+    ("log", "deseason(local_trend)"),
+)
+_MONTHLY: _Members = (
+    ("raw", "ets(Z,Ad,Z)"),
+    ("raw", "arima"),
+    ("raw", "snaive"),
+    ("root", _SEASONAL_WALK),
+    ("root", "deseason(local_trend)"),
+    ("root", "deseason(theta)"),
+    ("log", "deseason(theta(dynamic))"),
+    ("log", "deseason(ets(A,Ad,N))"),
 )
 # With a yearly season too, only one member may ignore it, so that trimming can drop that one.
 _DAILY_WITH_YEARS: _Members = (
@@ -64,20 +83,24 @@ _SIMPLE = {
     Kind.FEW_LEVEL: "blend(naive, mean)",
     Kind.FEW_TRENDING: "blend(drift)",
 }
+_BY_KIND = {
+    Kind.LEVEL: _LEVEL,
+    Kind.TRENDING: _TRENDING,
+    Kind.ONE_SEASON: _ONE_SEASON,
+    Kind.ONE_CLEAR_SEASON: _ONE_CLEAR_SEASON,
+}
 
 
-def recipe(kind: Kind, sign: Sign, periods: tuple[float, ...], cycles: int) -> str:
-    """The notation for a series that spans 0, 1 or at least 2 whole cycles of its shortest season."""
-    period = shortest_season(periods)
+def recipe(kind: Kind, sign: Sign, periods: tuple[float, ...], has_season: bool) -> str:
+    """The notation for a series. It has a season if it spans two cycles of the shortest."""
     if kind in _SIMPLE:
         return _SIMPLE[kind]
     if kind == Kind.SPARSE:
-        return f"demand[{period if cycles == 2 else 1}]"
-    members = _seasonal(periods) if kind == Kind.SEASONAL else _TRENDING if kind == Kind.TRENDING else _LEVEL
-    if kind != Kind.SEASONAL and period > 1 and cycles:
-        members += (("raw", "snaive"),)
-    elif kind == Kind.LEVEL:
-        members += (("raw", "naive"),)
+        return f"demand[{shortest_season(periods) if has_season else 1}]"
+    if kind == Kind.EXPONENTIAL:
+        growth = "log(deseason({}))" if has_season else "log({})"
+        return f"blend({growth.format('drift')}, {growth.format('theta(dynamic)')})"
+    members = _seasonal(periods) if kind == Kind.SEASONAL else _BY_KIND[kind]
     if sign == Sign.ANY:
         members = tuple(member for member in members if member[1] != "demand")
     return f"blend({', '.join(dict.fromkeys(_scaled(scale, model, sign) for scale, model in members))})"

@@ -19,10 +19,11 @@ import numpy as np
 from duckts.engine import interrupts
 from duckts.kernels.runtime import Ints
 from duckts.kernels.runtime.arrays import offsets_of
+from duckts.kernels.runtime.driver import in_kernels
 
 Result = TypeVar("Result")
 
-_LONGEST_CHUNK = 0.2  # seconds: long beside Python's share of a chunk, short beside a query
+_LONGEST_CHUNK = 1 / 3  # seconds: long beside Python's share of a chunk, short beside a query
 _SHORTEST_CHUNK = 0.01
 _FIRST_ROWS = 2_000
 _MOST_ROWS = 1 << 19
@@ -60,14 +61,18 @@ class _Pace:
 
     rows: float = _FIRST_ROWS / 8
     rows_per_second: float = _FIRST_ROWS / _SHORTEST_CHUNK
+    worthwhile_rows: float = 0.0
 
-    def next_rows(self, share: float) -> float:
+    def next_rows(self, left: int, total: int, threads: int) -> float:
         # Chunks shrink toward the end, so that the threads finish together.
-        seconds = min(max(share / self.rows_per_second, _SHORTEST_CHUNK), _LONGEST_CHUNK)
-        return min(seconds * self.rows_per_second, max(8 * self.rows, _FIRST_ROWS), _MOST_ROWS)
+        least = max(_SHORTEST_CHUNK * self.rows_per_second, min(self.worthwhile_rows, total / threads))
+        most = min(_LONGEST_CHUNK * self.rows_per_second, max(8 * self.rows, _FIRST_ROWS), _MOST_ROWS)
+        return min(max(left / (2 * threads - 1), least), most)
 
-    def record(self, rows: int, seconds: float) -> None:
+    def record(self, rows: int, seconds: float, kernel_seconds: float) -> None:
         self.rows, self.rows_per_second = max(rows, self.rows), rows / max(seconds, 1e-6)
+        # Python's time hardly falls with a chunk's size, so a chunk's kernels should take twice as long.
+        self.worthwhile_rows = 2 * rows * (seconds - kernel_seconds) / max(kernel_seconds, 1e-6)
 
 
 @functools.lru_cache(maxsize=256)
@@ -92,10 +97,11 @@ class _Task(Generic[Result]):
             return False
         start, stop = chunk
         try:
-            began = time.thread_time()
+            began, in_kernels.seconds = time.thread_time(), 0.0
             with interrupts.watching(lambda: self._abandoned):
                 self.results[start] = self._work(start, stop)
-            self._pace.record(self._offsets[stop] - self._offsets[start], time.thread_time() - began)
+            rows = self._offsets[stop] - self._offsets[start]
+            self._pace.record(rows, time.thread_time() - began, in_kernels.seconds)
         except BaseException as error:
             self.error = self.error or error
             self.finished.set()
@@ -115,9 +121,9 @@ class _Task(Generic[Result]):
             start, offsets = self._next, self._offsets
             if start == self._size or self._abandoned:
                 return None
-            share = (offsets[-1] - offsets[start]) / (2 * self._threads - 1)
-            fitting = np.searchsorted(offsets, offsets[start] + int(self._pace.next_rows(share)), "right") - 1
-            self._next = max(int(fitting), start + 1)
+            rows = self._pace.next_rows(offsets[-1] - offsets[start], offsets[-1], self._threads)
+            # Rounding up leaves no stray series for a chunk of its own.
+            self._next = min(int(np.searchsorted(offsets, offsets[start] + rows)), self._size)
             return start, self._next
 
 

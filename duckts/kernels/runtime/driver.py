@@ -7,6 +7,8 @@ and anything else whole.
 from __future__ import annotations
 
 import functools
+import threading
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -21,6 +23,13 @@ _PASSING = {
     "e": ("rows{0}", "rows{0}[i]"),
     "w": ("whole{0}", "whole{0}"),
 }
+
+
+class _Spent(threading.local):
+    seconds = 0.0
+
+
+in_kernels = _Spent()  # each thread's CPU time in kernels, which the engine sizes its chunks by
 
 
 def for_each_series(kernel: Callable[..., Any], *arguments: Any) -> None:
@@ -48,8 +57,9 @@ def _run(kernel: Callable[..., Any], arguments: tuple[Any, ...], gather: bool) -
             kinds += "w"
             unpacked.append(argument)
     (size,) = sizes  # kernels check no bounds, so the arguments must agree
-    results = np.empty(size)
+    results, began = np.empty(size), time.thread_time()
     _loop(kernel, kinds, gather)(results, *unpacked)
+    in_kernels.seconds += time.thread_time() - began
     return results
 
 

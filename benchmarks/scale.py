@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import argparse
 import multiprocessing
+import os
 import re
 import tempfile
 from collections.abc import Callable, Iterator
@@ -45,7 +46,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), flags.memory_limit)
         rows = (row for name in flags.jobs or jobs for row in jobs[name](bench, flags.scale))
-        print_table(["Job", "Seconds", "Cores busy", "Peak GB", "Failed series"], rows)
+        print_table(["Job", "Seconds", "User CPU s", "Cores busy", "Peak GB", "Failed series"], rows)
 
 
 def million(bench: Bench, scale: float) -> Rows:
@@ -146,11 +147,13 @@ class Bench:
     def measure(self, function: str, options: str) -> list:
         self.warm_up(function, options)
         con = duckts.connect(config=self.config)
+        before = os.times().user
         timing = measure(self.job(con, function, options), repeats=1, warm_up=False)
+        user = os.times().user - before  # leaves out page faults, which are slow on a virtual machine
         # VmHWM, because getrusage carries the parent's peak across exec.
         peak = re.findall(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())[0]
         failed = con.read_parquet(self.result).filter("error IS NOT NULL").aggregate("count(DISTINCT key)")
-        return [timing.wall, timing.cpu / timing.wall, int(peak) * 1024 / 1e9, failed.fetchall()[0][0]]
+        return [timing.wall, user, timing.cpu / timing.wall, int(peak) * 1024 / 1e9, failed.fetchall()[0][0]]
 
 
 def in_new_process(job: Callable[..., Any], *arguments: object) -> Any:

@@ -38,7 +38,11 @@ class Terminal:
 
     def __init__(self, *command, env=None):
         self._terminal, inner = pty.openpty()
-        take_terminal = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
+        # A suite run as a background job ignores Ctrl-C, and its children would inherit that.
+        take_terminal = (
+            "import os, signal, sys; signal.signal(signal.SIGINT, signal.SIG_DFL);"
+            "os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
+        )
         self.process = subprocess.Popen(
             [sys.executable, "-c", take_terminal, *map(str, command)],
             stdin=inner,

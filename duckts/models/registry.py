@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib
+import threading
 
 from duckts.kernels.runtime import CallError
 from duckts.models.contract import Model
@@ -34,6 +35,10 @@ FAMILIES = {
 }
 _MODULE_OF = {name: module for module, names in FAMILIES.items() for name in names}
 
+# Held around every import of a model that is put off until a query needs it. Python locks a module before its
+# package, so two threads that enter one package from both ends would otherwise deadlock.
+importing_models = threading.RLock()
+
 
 @functools.lru_cache(maxsize=4096)
 def read_model(text: str) -> Model:
@@ -45,4 +50,6 @@ def build_model(node: Node) -> Model:
     if not isinstance(node, Call) or node.name not in _MODULE_OF:
         found = f"there is no model '{node.name[:40]}'" if isinstance(node, Call) else "expected one model"
         raise CallError(f"{found}; the models are {', '.join(_MODULE_OF)}")
-    return importlib.import_module(f"duckts.models.{_MODULE_OF[node.name]}").build(node)
+    with importing_models:
+        family = importlib.import_module(f"duckts.models.{_MODULE_OF[node.name]}")
+    return family.build(node)

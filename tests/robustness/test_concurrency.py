@@ -16,7 +16,13 @@ COMPILING = "duckts: compiling"
 
 @pytest.mark.parametrize(
     ("scene", "checks"),
-    [("first_calls_at_once", 8), ("closing_in_any_order", 30), ("forking_after_use", 3), ("interrupting", 2)],
+    [
+        ("first_calls_at_once", 8),
+        ("importing_from_both_ends", 2),
+        ("closing_in_any_order", 30),
+        ("forking_after_use", 3),
+        ("interrupting", 2),
+    ],
 )
 def test_results_stay_the_same(scene, checks):
     assert finish(start("scenes.py", scene))[0] == [True] * checks

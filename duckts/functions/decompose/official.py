@@ -15,7 +15,7 @@ from duckts.kernels.magnitude import magnitude
 from duckts.kernels.runtime import CallError, Floats, Ints, Ragged, Remarks, map_series
 from duckts.models.adjustment import AIRLINE
 from duckts.models.notation import Call, parse
-from duckts.models.registry import read_model
+from duckts.models.registry import importing_models, read_model
 from duckts.series.batch import Batch
 
 if TYPE_CHECKING:
@@ -30,7 +30,8 @@ class _ArimaText(Kind):
     allowed = f"an arima model such as '{AIRLINE}', or '{NO_MODEL}'"
 
     def read(self, value: Any) -> str:
-        from duckts.models.arima.model import Arima
+        with importing_models:
+            from duckts.models.arima.model import Arima
 
         text = Text().read(value).strip().lower()
         if text == NO_MODEL:
@@ -67,7 +68,8 @@ class Task:
 
     def preadjusted(self, model: str, outliers: bool) -> Preadjusted:
         """Under `multiplicative`, of the logarithms."""
-        from duckts.models.adjustment.preadjustment import preadjust
+        with importing_models:
+            from duckts.models.adjustment.preadjustment import preadjust
 
         y = self.values.like(np.log(self.values.flat)) if self.multiplicative else self.values
         return preadjust(y, self.period, read_model(model), outliers, self.remarks)

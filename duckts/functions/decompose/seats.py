@@ -10,6 +10,7 @@ from duckts.functions.decompose.method import Components, Method
 from duckts.functions.decompose.official import MODEL, NO_MODEL, OUTLIERS, Task, adjust
 from duckts.kernels.runtime import CallError, Floats, Ints, Ragged
 from duckts.models.adjustment import AIRLINE
+from duckts.models.registry import importing_models
 from duckts.series.batch import Batch
 
 
@@ -18,7 +19,8 @@ def _decompose(batch: Batch, multiplicative: bool, model: str, outliers: bool) -
 
 
 def _seats(task: Task, model: str, outliers: bool) -> tuple[Floats, Floats]:
-    from duckts.models.adjustment.seats import seats
+    with importing_models:
+        from duckts.models.adjustment.seats import seats
 
     prepared = task.preadjusted(model, outliers)
     trend, seasonal = seats(prepared.fit, task.period)

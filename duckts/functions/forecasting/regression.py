@@ -26,7 +26,7 @@ from duckts.kernels.magnitude import ROUNDING, magnitude
 from duckts.kernels.runtime import Texts, map_series
 from duckts.kernels.runtime.arrays import groups_of
 from duckts.models.contract import Report
-from duckts.models.registry import read_model
+from duckts.models.registry import importing_models, read_model
 from duckts.series.batch import Batch
 
 _FIGURES = ("r2", "adj_r2", "f_statistic", "cv", "durbin_watson")
@@ -112,7 +112,8 @@ def ts_breusch_godfrey(
     """
     from scipy.special import chdtrc
 
-    from duckts.models.tslm.breusch_godfrey import breusch_godfrey
+    with importing_models:
+        from duckts.models.tslm.breusch_godfrey import breusch_godfrey
 
     fit = Fitter(batch, model, regressor_fill, None, "tslm").fit_batch()
     y, remarks = fit.history.y, batch.remarks

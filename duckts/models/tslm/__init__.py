@@ -3,6 +3,7 @@
 from duckts.kernels.runtime import CallError
 from duckts.models.contract import Model
 from duckts.models.notation import Call
+from duckts.models.registry import importing_models
 from duckts.models.tslm.arima_errors import RegressionWithErrors
 from duckts.models.tslm.ordinary import Regression
 from duckts.models.tslm.terms import Terms
@@ -16,6 +17,7 @@ def build(call: Call) -> Model:
     errors = call.keywords["errors"]
     if not isinstance(errors, Call) or errors.name != "arima":
         raise CallError("tslm's errors must be an arima model")
-    from duckts.models.arima import build_errors  # arima imports this package, for its long seasons
+    with importing_models:
+        from duckts.models.arima import build_errors  # arima imports this package, for its long seasons
 
     return RegressionWithErrors(terms, build_errors(errors))

@@ -9,6 +9,7 @@ import os
 import signal
 import sys
 import threading
+import time
 
 import duckdb
 import numpy as np
@@ -53,6 +54,24 @@ def first_calls_at_once():
         at_once = list(threads.map(run, FIRST_CALLS))
     duckts.register(con)
     return [seen == 3 * [con.sql(q).fetchall()] for q, seen in zip(FIRST_CALLS, at_once, strict=True)]
+
+
+def importing_from_both_ends():
+    """One query enters ARIMA's package while another is on its way there from a module inside it."""
+    con, entered = connected(), threading.Event()
+    other, forecast, adjust = duckts.register(con.cursor()), FIRST_CALLS[0], FIRST_CALLS[-1]
+
+    def linger(event, arguments):
+        if event == "import" and arguments[0] == "duckts.models.arima" and not entered.is_set():
+            entered.set()
+            time.sleep(1)
+
+    sys.addaudithook(linger)
+    with concurrent.futures.ThreadPoolExecutor(1) as thread:
+        first = thread.submit(lambda: other.sql(adjust).fetchall())
+        assert entered.wait(60)
+        second = con.sql(forecast).fetchall()
+    return [first.result() == con.sql(adjust).fetchall(), second == con.sql(forecast).fetchall()]
 
 
 def closing_in_any_order():

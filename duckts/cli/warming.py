@@ -20,6 +20,12 @@ _TIME_OPTIONS: list[Options] = [
     {"every": "1 month", "fill": 0, "until": "2019-06-01"},
     {"every": "1 year", "aggregate": "sum"},
 ]
+# These sizes have kernels of their own.
+_OTHER_SIZES: list[tuple[str, Options]] = [
+    ("ts_decompose", {"period": 1}),
+    ("ts_smooth", {"method": "median", "span": 201}),
+    ("ts_forecast", {"model": "ets", "period": 168}),
+]
 _SOURCES = ("whole", "gappy", "short", "hourly", "sparse")
 _MODEL_FUNCTIONS = ("ts_forecast", "ts_fit", "ts_residuals")
 
@@ -45,6 +51,7 @@ def warming_queries() -> dict[str, list[str]]:
     """By what they warm."""
     queries = {name: _function_queries(function) for name, function in declarations().items()}
     queries["time options"] = [_query("ts_summary", "gappy", options) for options in _TIME_OPTIONS]
+    queries["other sizes"] = [_query(function, "hourly", options) for function, options in _OTHER_SIZES]
     names = [name for family in FAMILIES.values() for name in family]
     for model in [*map(_plainest_model, names), *_VARIANTS]:
         queries[model] = _model_queries(model)
@@ -62,7 +69,7 @@ def _function_queries(function: Declaration) -> list[str]:
         if isinstance(option.kind, Choice):
             settings += [{option.name: word} for word in option.kind.words]
         elif isinstance(option.kind, Flag):
-            settings.append({option.name: not option.default})
+            settings += [{option.name: True}, {option.name: False}]
     methods = [{}, *(setting for setting in settings if "method" in setting)]
     calls = [(source, method) for source in _SOURCES for method in methods]
     calls += [("gappy", setting | method) for setting in settings for method in methods]

@@ -4,10 +4,12 @@ import concurrent.futures
 import os
 import shutil
 import sys
+import threading
 
+import numpy as np
 import pytest
 
-import duckts
+from duckts.engine.pool import map_chunks
 from tests.commands import ROOT, environment, succeed
 from tests.robustness.children import finish, start
 
@@ -37,19 +39,21 @@ def test_queries_leak_nothing():
     assert objects < 1000  # each query makes thousands
 
 
-def test_a_short_query_does_not_wait_for_a_long_one():
-    con = duckts.connect(config={"threads": 1})
-    con.execute("CREATE TABLE s AS SELECT k, t, sin(t * t + k) AS y FROM range(150) a(k), range(100) b(t)")
-    other, answered = duckts.register(con.cursor()), 0
-    short = "SELECT ts_diff(t, t)[2].diff FROM s WHERE k = 0"
-    slow = "FROM ts_accuracy('s', 't', 'y', key := 'k', model := 'arima', horizon := 1, folds := 40)"
+def test_a_short_call_waits_for_one_chunk_of_a_long_one():
+    turns, long_began, short_queued = [], threading.Event(), threading.Event()
+
+    def long_work(start, stop):
+        long_began.set()
+        assert short_queued.wait(60)
+        turns.append("long")
+
     with concurrent.futures.ThreadPoolExecutor(1) as thread:
-        running = thread.submit(lambda: other.sql(slow).fetchall())
-        while not running.done():
-            assert con.sql(short).fetchall() == [(1,)]
-            answered += 1
-    assert len(running.result()) == 150
-    assert answered > 3
+        a_chunk_each = np.full(3, 1_000_000)
+        running = thread.submit(map_chunks, long_work, a_chunk_each, 1, "long")
+        assert long_began.wait(60)
+        map_chunks(lambda *_: turns.append("short"), np.array([1]), 1, "short", short_queued.set)
+        running.result()
+    assert turns == ["long", "short", "long", "long"]
 
 
 def test_two_processes_compile_at_once_and_a_damaged_cache_is_mended(tmp_path):

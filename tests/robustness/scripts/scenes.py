@@ -10,6 +10,7 @@ import signal
 import sys
 import threading
 import time
+from contextlib import suppress
 
 import duckdb
 import numpy as np
@@ -109,10 +110,11 @@ def interrupting():
     expected, agreed = con.sql(MEAN).fetchall(), []
     for stop, query in ((lambda: os.kill(os.getpid(), signal.SIGINT), slow), (con.interrupt, endless)):
         threading.Timer(1, stop).start()
-        try:
+        # Nested, because Python's KeyboardInterrupt can come just after DuckDB's error.
+        with suppress(KeyboardInterrupt), suppress(RuntimeError, duckdb.Error):
             con.execute(query).fetchall()
-        except (KeyboardInterrupt, RuntimeError, duckdb.Error):
-            agreed.append(con.sql(MEAN).fetchall() == expected)
+            raise AssertionError("the query ran to its end")
+        agreed.append(con.sql(MEAN).fetchall() == expected)
     return agreed
 
 

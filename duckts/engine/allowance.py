@@ -11,7 +11,7 @@ from typing import Any
 
 from duckts.engine.calls import Call, runs_of
 from duckts.functions.declaration import SeriesFunction, Shape
-from duckts.functions.sizes import certain_rows, row_bytes, row_counts
+from duckts.functions.sizes import certain_rows, has_row_per_step, row_bytes, row_counts
 from duckts.kernels.runtime import CallError, Ints
 from duckts.series.layout import OnGrid
 
@@ -32,6 +32,11 @@ class Allowance:
         runs = runs_of(call, None)
         added = len(given_rows) * certain_rows(runs[0]) - int(given_rows.sum()) / len(runs)
         self._check(call.function, sum(_costs(call.function, runs, added)))
+
+    def foresee_steps(self, call: Call, absent: int) -> None:
+        """Raises CallError where a row for each of these absent steps will not fit."""
+        if has_row_per_step(call.function, call.options):
+            self._check(call.function, sum(_costs(call.function, runs_of(call, None), absent)))
 
     def spend(
         self, function: SeriesFunction, part: OnGrid, given_rows: int, runs: Sequence[Mapping[str, Any]]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,8 @@ def run_chunk(
     with np.errstate(all="ignore"):  # models compute on for series that have failed
         for series in groups_of(call_of):
             call = calls[call_of[series[0]]]
-            for part in lay_out(rows.take(series), clock, replace(call.settings, shared=shared)):
+            settings, foresee = replace(call.settings, shared=shared), partial(allowance.foresee_steps, call)
+            for part in lay_out(rows.take(series), clock, settings, foresee):
                 interrupts.check()
                 members = series[part.series]
                 own_texts = None if series_texts is None else series_texts[members]

@@ -31,7 +31,11 @@ def row_counts(function: SeriesFunction, batch: Batch, steps: Ints, options: Map
         return np.where(rows > MAX_BACKTEST_ROWS, 0, rows)  # those fail alone
     if function.shape == Shape.LIST:
         return np.minimum(options.get("lags") or 0, lengths)
-    return steps if function.shape == Shape.BY_TIME else np.zeros_like(steps)
+    return steps if has_row_per_step(function, options) else np.zeros_like(steps)
+
+
+def has_row_per_step(function: SeriesFunction, options: Mapping[str, Any]) -> bool:
+    return function.shape == Shape.BY_TIME and "horizon" not in options
 
 
 def certain_rows(options: Mapping[str, Any]) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -50,14 +50,18 @@ class OffGrid:
     remarks: Remarks
 
 
-def lay_out(rows: SourceRows, clock: Clock, settings: Settings) -> Iterator[OnGrid | OffGrid]:
-    """Every series appears in exactly one part."""
+def lay_out(
+    rows: SourceRows, clock: Clock, settings: Settings, foresee: Callable[[int], None]
+) -> Iterator[OnGrid | OffGrid]:
+    """Every series appears in exactly one part. `foresee` hears of absent steps before they take memory."""
     for series, same_clock, reading in by_clock(rows, clock, settings.shared.digits):
-        for part in _lay_out_ticks(same_clock, reading, settings):
+        for part in _lay_out_ticks(same_clock, reading, settings, foresee):
             yield replace(part, series=series[part.series])
 
 
-def _lay_out_ticks(rows: SourceRows, clock: Clock, settings: Settings) -> Iterator[OnGrid | OffGrid]:
+def _lay_out_ticks(
+    rows: SourceRows, clock: Clock, settings: Settings, foresee: Callable[[int], None]
+) -> Iterator[OnGrid | OffGrid]:
     try:
         check_settings(clock, settings)
     except CallError as mistake:
@@ -87,7 +91,8 @@ def _lay_out_ticks(rows: SourceRows, clock: Clock, settings: Settings) -> Iterat
             yield replace(_off_grid(series, rows, clock), series=present[series])
             continue
         grid = Grid(clock, placement.step(series[0]), placement.anchors[series])
-        for part in _lay_out_step(rows.take(series), placement.positions.take(series), grid, until, settings):
+        positions = placement.positions.take(series)
+        for part in _lay_out_step(rows.take(series), positions, grid, until, settings, foresee):
             yield replace(part, series=present[series[part.series]])
 
 
@@ -119,7 +124,12 @@ def _off_grid(series: Ints, rows: SourceRows, clock: Clock) -> OffGrid:
 
 
 def _lay_out_step(
-    rows: SourceRows, positions: Ragged, grid: Grid, until: Moment | None, settings: Settings
+    rows: SourceRows,
+    positions: Ragged,
+    grid: Grid,
+    until: Moment | None,
+    settings: Settings,
+    foresee: Callable[[int], None],
 ) -> Iterator[OnGrid | OffGrid]:
     row_steps = positions.flat[positions.offsets[1:] - 1] + 1
     ends = _history_ends(rows, positions, grid, until, settings)
@@ -134,6 +144,8 @@ def _lay_out_step(
     if too_long.any():
         yield _off_grid(np.flatnonzero(too_long), rows, grid.clock)
     fitting = np.flatnonzero(~too_long)
+    shown = ends if until and ends is not None else steps
+    foresee(int((shown - positions.lengths)[fitting].sum()))
     for piece in groups_of(offsets_of(cells[fitting])[:-1] // _BATCH_CELLS):
         series = fitting[piece]
         laid = _Laid(rows.take(series), positions.take(series), laid_steps[series], settings)

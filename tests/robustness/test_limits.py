@@ -64,7 +64,10 @@ IN_THE_CALL = {
     "MAX_MODELS": call("ts_fit", f"model := repeat(['mean'], {past('MAX_MODELS')})"),
     "MAX_MODEL_LENGTH": fit("mean".ljust(past("MAX_MODEL_LENGTH"))),
     "MAX_MODEL_DEPTH": fit("log(" * past("MAX_MODEL_DEPTH") + "mean" + ")" * past("MAX_MODEL_DEPTH")),
-    "MAX_FROZEN_LENGTH": call("ts_fit", f"model := '{{' || repeat(' ', {limits.MAX_FROZEN_LENGTH})"),
+    # In blocks: a character at a time, DuckDB takes longer to make the text than duckts to refuse it.
+    "MAX_FROZEN_LENGTH": call(
+        "ts_fit", f"model := '{{' || repeat(repeat(' ', 1000), {limits.MAX_FROZEN_LENGTH // 1000})"
+    ),
     "MAX_TERMS": fit(f"tslm(trend(2) + fourier({limits.MAX_TERMS // 2}, 5000))"),
     "MAX_TREND_DEGREE": fit(f"tslm(trend({past('MAX_TREND_DEGREE')}))"),
     "MAX_ARIMA_ORDERS": fit(f"arima({limits.MAX_ARIMA_ORDERS[0] + 1},0,0)"),

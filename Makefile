@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(or $(shell command -v python$$(cat .python-version)),python3)
 BIN = .venv/bin
 INSTALL = $(BIN)/pip install --quiet --no-compile --editable
 
@@ -10,10 +10,10 @@ demo: .venv/.base
 test: .venv/.test
 	$(BIN)/python -m pytest -n auto --maxprocesses 4
 
-# Large packages, without which the tests of dbt and Spark skip. dbt-core 1.12 downloads a program of its own
-# while installing, and earlier ones need a pathspec too old for mypy 1.20.
+# Large packages, without which the tests of dbt and Spark skip. Built from source, dbt's parser would
+# download a program while installing.
 hosts: $(BIN)/python
-	$(INSTALL) '.[test,lint,dbt,spark]' 'dbt-core<1.12' 'mypy<1.20'
+	$(INSTALL) '.[test,lint,dbt,spark]' --only-binary dbt-core-experimental-parser
 	touch .venv/.test .venv/.base
 
 lint: .venv/.test

@@ -6,11 +6,8 @@ import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import duckdb
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -36,7 +33,7 @@ def measure_query(con: duckdb.DuckDBPyConnection, sql: str, repeats: int = 3, wa
     return measure(lambda: con.sql(sql).to_arrow_table(), repeats, warm_up)
 
 
-def even_sample(items: Sequence[Item], size: int) -> list[Item]:
+def even_sample[Item](items: Sequence[Item], size: int) -> list[Item]:
     """At most `size` items, evenly spaced: for a peer too slow to run on them all."""
     size = min(size, len(items))
     return [items[(2 * place + 1) * len(items) // (2 * size)] for place in range(size)]

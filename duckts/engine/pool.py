@@ -12,7 +12,6 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -20,8 +19,6 @@ from duckts.engine import interrupts
 from duckts.kernels.runtime import Ints
 from duckts.kernels.runtime.arrays import offsets_of
 from duckts.kernels.runtime.driver import in_kernels
-
-Result = TypeVar("Result")
 
 _LONGEST_CHUNK = 1 / 3  # seconds: long beside Python's share of a chunk, short beside a query
 _SHORTEST_CHUNK = 0.01
@@ -35,7 +32,7 @@ _POLL = 0.05
 np.empty(30 << 20, np.uint8)
 
 
-def map_chunks(
+def map_chunks[Result](
     work: Callable[[int, int], Result], rows: Ints, threads: int, job: Hashable,
     while_waiting: Callable[[], None] = lambda: None,
 ) -> list[Result]:  # fmt: skip
@@ -80,7 +77,7 @@ def _pace_of(job: Hashable) -> _Pace:
     return _Pace()
 
 
-class _Task(Generic[Result]):
+class _Task[Result]:
     def __init__(self, work: Callable[[int, int], Result], offsets: Ints, threads: int, pace: _Pace) -> None:
         self._work, self._offsets, self._threads, self._pace = work, offsets, threads, pace
         self._lock = threading.Lock()

@@ -85,7 +85,7 @@ def _column(column_type: ColumnType, column: Column, layout: _Layout, grid: Grid
         ticks = grid.ticks(Ragged.of(np.nan_to_num(values).astype(np.int64), counts))
         array = number_array(TIME, grid.clock.stored(ticks), np.isnan(values))
     else:
-        array = column_array(column_type, values, counts.sum())
+        array = column_array(column_type, values, int(counts.sum()))
     assert len(array) == counts.sum()
     return layout.repeated(array, ~layout.failed) if isinstance(column, Each) else layout.computed(array)
 

@@ -46,6 +46,7 @@ def ts_fill_gaps(batch: Batch, method: str | None) -> Columns:
         refuse_overflow(batch, values, filled.flat)
         left = filled.observed() < filled.lengths
         batch.remarks.note(left, "gaps at an end were left NULL, having no value beyond them")
+    assert batch.absent is not None  # the function keeps edges
     return {"value": filled.flat, "was_filled": given | batch.absent}
 
 

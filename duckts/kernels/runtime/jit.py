@@ -8,9 +8,8 @@ from __future__ import annotations
 import functools
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 IMPORTED_AT = time.time()  # no kernel's source was read before this
 
 
@@ -41,20 +40,20 @@ class Kernel:
         return self._dispatchers[from_python]
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     return cast(Function, Kernel(function))
 
 
-def lean_kernel(function: Function) -> Function:
+def lean_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that neither allocates nor returns an array, and so counts no references."""
     return cast(Function, Kernel(function, _nrt=False))
 
 
-def reassociating_kernel(function: Function) -> Function:
+def reassociating_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A lean kernel whose sums may be reordered, so that they vectorise. NaN keeps its meaning."""
     return cast(Function, Kernel(function, _nrt=False, fastmath={"reassoc", "contract"}))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A lean kernel that is always compiled into its callers: for small helpers of hot loops."""
     return cast(Function, Kernel(function, _nrt=False, forceinline=True))

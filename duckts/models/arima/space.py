@@ -150,7 +150,7 @@ def _refuse_unfit(y: Ragged, low: Ints, needed: Ints, runs_with_gaps: int, remar
     )
     if low[:, SEASONAL_DIFFERENCES].any():
         remarks.fail(
-            fewest_in_a_season(y, low[:, PERIOD].max()) < low[:, SEASONAL_DIFFERENCES],
+            fewest_in_a_season(y, int(low[:, PERIOD].max())) < low[:, SEASONAL_DIFFERENCES],
             "some steps of the season have too few values for seasonal differencing; use D = 0, or fill",
         )
     work = y.lengths * state_sizes(low) ** 2.0 * np.where(observed < y.lengths, runs_with_gaps, 1)

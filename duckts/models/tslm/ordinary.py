@@ -162,7 +162,7 @@ class RegressionFit(Fit):
             list(map(Coefficient, names, estimates.T, std_errors.T, [None, *solution.vif.T])),
             sigma2=solution.sigma**2,
             log_lik=-n * (2 * np.log(spread) + np.log(2 * np.pi) + 1) / 2,
-            parameters=rank + 1.0,
+            parameters=rank.astype(float) + 1,
             n=n,
             residual_df=solution.residual_df,
             period=np.full(len(y), float(self.design.terms.period)),

@@ -21,7 +21,7 @@ from duckts.functions import declarations
 from duckts.functions.declaration import TableFunction
 from duckts.functions.options import InputColumns, Kind, Option, Several, Text, TextColumn
 from duckts.functions.results import TIME
-from duckts.kernels.limits import MAX_KEYS
+from duckts.kernels.limits import MAX_FROZEN_LENGTH, MAX_KEYS
 from duckts.kernels.runtime import CallError
 
 
@@ -67,6 +67,9 @@ def _series_query(name: str, given: dict[str, Any], prefix: str) -> str:
         raise CallError(f"key must not include the time column '{time}'")
     if part:
         part.check(keys)
+    for option, text in given.items():  # now, since copying so long a text again would delay its refusal
+        if isinstance(text, str) and len(text) > MAX_FROZEN_LENGTH:
+            raise CallError(f"{option} is longer than the limit of {MAX_FROZEN_LENGTH:,} characters")
     written = json.dumps(given)
     call = read_call(name, written)
     settings, texts = call.settings, text_column_of(call)

@@ -130,15 +130,15 @@ class Grid:
     def _later(self, ticks: Ints, length: Step) -> Ints:
         """The same time of day, some days, business days or months on."""
         days, time_of_day = np.divmod(self.clock.wall(ticks), self.clock.ticks_per_day)
-        dates = days.astype("M8[D]")
+        dates, next_dates = days.astype("M8[D]"), (days + 1).astype("M8[D]")
         anchors = np.column_stack([days, time_of_day, np.ones_like(days)])
         if length.unit == MONTH:
             months = dates.astype("M8[M]")
             anchors[:, INDEX] = months.astype(np.int64)
-            ends_month = (dates + 1).astype("M8[M]") != months
+            ends_month = next_dates.astype("M8[M]") != months
             anchors[:, DAY_OF_MONTH] = np.where(ends_month, LAST_DAY, (dates - months).astype(np.int64) + 1)
         elif length.unit == BUSINESS_DAY:
-            anchors[:, INDEX] = np.busday_count(np.datetime64("1969-12-30"), dates + 1)
+            anchors[:, INDEX] = np.busday_count(np.datetime64("1969-12-30"), next_dates)
         return Grid(self.clock, length, anchors).ticks_at(np.ones_like(days))
 
 

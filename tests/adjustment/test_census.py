@@ -52,9 +52,10 @@ def test_the_programs_automatic_choices_without_large_calendar_effects(con, case
 
 def calendar_factors(months, coefficients):
     """The program's effects of weekdays, of a leap year, and of the day before Easter."""
-    starts, ends, month = months.astype("M8[D]"), (months + 1).astype("M8[D]"), months.astype(int) % 12 + 1
+    starts, ends = months.astype("M8[D]"), (months + np.timedelta64(1, "M")).astype("M8[D]")
+    month = months.astype(int) % 12 + 1
     days, weekdays = (ends - starts).astype(int), np.busday_count(starts, ends)
-    eves = np.array([easter(start.year) for start in starts.tolist()], "M8[D]") - 1
+    eves = np.array([easter(start.year) for start in starts.tolist()], "M8[D]") - np.timedelta64(1, "D")
     unusual_eves = (eves.astype("M8[M]") == months) - 0.266 * (month == 3) - 0.734 * (month == 4)
     effects = coefficients["1-Coefficient Trading Day$Weekday"] * (weekdays - 2.5 * (days - weekdays))
     effects += coefficients["Easter[1]$Easter[1]"] * unusual_eves

@@ -64,7 +64,7 @@ IN_THE_CALL = {
     "MAX_MODELS": call("ts_fit", f"model := repeat(['mean'], {past('MAX_MODELS')})"),
     "MAX_MODEL_LENGTH": fit("mean".ljust(past("MAX_MODEL_LENGTH"))),
     "MAX_MODEL_DEPTH": fit("log(" * past("MAX_MODEL_DEPTH") + "mean" + ")" * past("MAX_MODEL_DEPTH")),
-    # In blocks: a character at a time, DuckDB takes longer to make the text than duckts to refuse it.
+    # In blocks, because DuckDB is slow to repeat a single character so often.
     "MAX_FROZEN_LENGTH": call(
         "ts_fit", f"model := '{{' || repeat(repeat(' ', 1000), {limits.MAX_FROZEN_LENGTH // 1000})"
     ),

@@ -151,7 +151,7 @@ def _lay_out_step(
         laid = _Laid(rows.take(series), positions.take(series), laid_steps[series], settings)
         if settings.every and settings.aggregate == "sum":
             note_unfinished_step(laid.rows, laid.positions, grid.take(series))
-        for part in laid.batches(grid.take(series), None if ends is None else ends[series]):
+        for part in laid.batches(grid.take(series), None if ends is None else ends[series], shown[series]):
             yield replace(part, series=series[part.series])
 
 
@@ -180,14 +180,11 @@ class _Laid:
     steps: Ints
     settings: Settings
 
-    def batches(self, grid: Grid, ends: Ints | None) -> Iterator[OnGrid | OffGrid]:
+    def batches(self, grid: Grid, ends: Ints | None, shown: Ints) -> Iterator[OnGrid | OffGrid]:
         settings, remarks = self.settings, self.rows.remarks
         values = self._on_grid(self.rows.values, ends, is_series=True)
-        shown = self.steps
-        if settings.until is not None and ends is not None:
-            shown = ends
-            if (ends < self.steps).any():
-                values = values.windows(np.arange(len(ends)), 0, np.minimum(ends, self.steps))
+        if (shown < self.steps).any():
+            values = values.windows(np.arange(len(shown)), 0, np.minimum(shown, self.steps))
         extents = np.empty((len(values), 3), np.int64)
         for_each_series(find_extent, values, Each(extents))
         first, last, infinite = extents.T

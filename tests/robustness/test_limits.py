@@ -167,6 +167,23 @@ def test_a_series_past_a_limit_fails_alone(outcomes, name):
     assert outcome["seconds"] < 1
 
 
+def test_an_overlong_frozen_fit_in_a_column_fails_alone(con):
+    con.execute(
+        f"""CREATE TABLE fits AS
+            SELECT 0 AS k, 1 AS t, 5 AS y, '{{' || repeat(' ', {limits.MAX_FROZEN_LENGTH}) AS fit
+            UNION ALL SELECT 1, t, 7, 'mean' FROM range(9) r(t)"""
+    )
+    query = call(
+        "ts_forecast",
+        "key := 'k', every := 1, horizon := 1, model_column := 'fit'",
+        "fits",
+        "forecast, error",
+    )
+    (nothing, error), sound = con.sql(f"{query} ORDER BY k").fetchall()
+    assert_names_the_limit("MAX_FROZEN_LENGTH", error)
+    assert (nothing, sound) == (None, (7, None))
+
+
 @pytest.mark.parametrize("product", TOO_MANY_ROWS)
 def test_allowed_things_cannot_multiply_past_memory(outcomes, product):
     outcome = outcomes[TOO_MANY_ROWS[product]]
